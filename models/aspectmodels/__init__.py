@@ -1,0 +1,1 @@
+"""Structured aspect extraction and term validation, with no Kafka."""

@@ -1,0 +1,1 @@
+"""Structured Aspect Extraction (Gunes, Furche and Orsi, COLING 2016)."""

@@ -1,0 +1,103 @@
+"""What comes out. Offsets are code points into the untouched text, end exclusive."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+SCHEMA = 1
+
+Verdict = Literal["term", "non_term", "undetermined"]
+
+
+class Span(Struct, frozen=True):
+    text: str
+    start: int
+    end: int
+
+
+class Head(Struct, frozen=True):
+    text: str
+    lemma: str
+    start: int
+    end: int
+
+
+class Modifier(Struct, frozen=True, omit_defaults=True):
+    """A quantifier counts its head. A qualifier may be a measure, or hold a nested aspect."""
+
+    type: Literal["qualifier", "quantifier"]
+    label: str
+    text: str
+    start: int
+    end: int
+    value: int | float | tuple[int | float, ...] | None = None
+    unit: str | None = None
+    aspect: "Aspect | None" = None
+
+
+class Aspect(Struct, frozen=True):
+    """`head` is one word; `term` adds the modifiers that form a fixed name with it."""
+
+    label: str
+    text: str
+    start: int
+    end: int
+    head: Head
+    term: Span
+    score: float
+    negated: bool
+    pattern: str
+    modifiers: tuple[Modifier, ...]
+
+
+class Hypothesis(Struct, frozen=True):
+    """Attributes that examples of one class share, and that took part in a verdict."""
+
+    sign: Literal["+", "-"]
+    attributes: tuple[str, ...]
+    support: int
+    stability: float
+
+
+class Validation(Struct, frozen=True):
+    """Whether one occurrence of a candidate is used in its domain sense."""
+
+    term: str
+    text: str
+    start: int
+    end: int
+    verdict: Verdict
+    score: float
+    basis: str
+    hypotheses: tuple[Hypothesis, ...]
+
+
+class ModelRef(Struct, frozen=True):
+    """The model that answered. A provisional answer comes from the generic grammar."""
+
+    version: int
+    provisional: bool
+
+
+class AspectEvent(Struct, frozen=True, omit_defaults=True):
+    """One listing's aspects. `note` says why there are none, when its language is not covered."""
+
+    schema: int
+    event_id: str
+    id: str | int
+    domain: str
+    meta: Any
+    model: ModelRef
+    aspects: tuple[Aspect, ...]
+    note: str | None = None
+
+
+class TermEvent(Struct, frozen=True):
+    """One listing's candidate occurrences, each with its verdict."""
+
+    schema: int
+    event_id: str
+    id: str | int
+    domain: str
+    model: ModelRef
+    validations: tuple[Validation, ...]

@@ -1,0 +1,1 @@
+"""From raw text to tagged sentences and noun phrases."""

@@ -1,0 +1,27 @@
+"""Tokens, sentences and documents. Tokens point into the untouched text."""
+
+from msgspec import Struct
+
+
+class Token(Struct, gc=False):
+    """`form` is the normalised spelling that the tagger saw, and `word` is that in lower case.
+
+    `tag` is a Penn tag in English; `pos` is a universal one in every language. `lemma` is lower case.
+    """
+
+    form: str
+    word: str
+    start: int
+    end: int
+    tag: str = ""
+    pos: str = ""
+    lemma: str = ""
+
+
+Sentence = list[Token]
+
+
+class Document(Struct):
+    text: str
+    lang: str
+    sentences: list[Sentence]

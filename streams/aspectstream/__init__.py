@@ -1,0 +1,1 @@
+"""The Kafka service and the command line."""
