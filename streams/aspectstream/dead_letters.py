@@ -1,0 +1,48 @@
+"""A dead letter is the original key and bytes; headers say why it was refused and where it came from."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+SCHEMA = 1
+
+Headers = list[tuple[str, bytes]]
+
+
+class Refusal(Struct, frozen=True):
+    """`truncated` is the original size of a value that had to be cut to fit a message, or else 0."""
+
+    reason: str
+    message: str
+    topic: str
+    partition: int
+    offset: int
+    truncated: int = 0
+
+    def headers(self) -> Headers:
+        values = {
+            "schema": SCHEMA,
+            "reason": self.reason,
+            "message": self.message,
+            "source_topic": self.topic,
+            "source_partition": self.partition,
+            "source_offset": self.offset,
+        } | ({"truncated": self.truncated} if self.truncated else {})
+        return [(name, str(value).encode(errors="replace")) for name, value in values.items()]
+
+    @classmethod
+    def from_headers(cls, headers: Iterable[tuple[str, bytes | None]]) -> "Refusal":
+        """Anyone may write to the topic, so what is missing reads as unknown."""
+        values = {name: (value or b"").decode(errors="replace") for name, value in headers}
+
+        def number(name: str, default: int) -> int:
+            return int(text) if (text := values.get(name, "")[:19]).isdecimal() else default
+
+        return cls(
+            values.get("reason", "unknown"),
+            values.get("message", ""),
+            values.get("source_topic", ""),
+            number("source_partition", -1),
+            number("source_offset", -1),
+            number("truncated", 0),
+        )
