@@ -1,0 +1,86 @@
+"""Java and Apache Kafka's jars: found on this machine, or fetched."""
+
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from aspectmodels.downloads import Report, cache_dir, cached, conda_channel, finish
+
+KAFKA_VERSION = "4.3.2"
+MIN_JAVA = 17
+FETCHED_JAVA = 21
+_ARTIFACTS = (f"org.apache.kafka:kafka_2.13:{KAFKA_VERSION}", "org.slf4j:slf4j-simple:1.7.36")
+_OWN_CLUSTER = "use a Kafka that you already have with --broker HOST:PORT"
+
+
+def locate_java() -> Path:
+    home = os.environ.get("JAVA_HOME")
+    for found in (home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")):
+        if found and _java_version(found) >= MIN_JAVA:
+            return Path(found)
+    name = f"openjdk-{FETCHED_JAVA}"
+
+    def fetch(scratch: Path, _: Report) -> Path:
+        finish(_install_java(scratch, cache_dir() / name))
+        return scratch / "prefix"
+
+    remedy = f"install Java {MIN_JAVA} or later and set JAVA_HOME, or {_OWN_CLUSTER}"
+    return cached(name, fetch, title=f"Java {FETCHED_JAVA}", remedy=remedy) / "lib" / "jvm" / "bin" / "java"
+
+
+def locate_kafka() -> Path:
+    """The folder of Kafka's jars."""
+    title = f"Apache Kafka {KAFKA_VERSION}"
+    return cached(f"kafka-{KAFKA_VERSION}", _fetch_jars, title=title, remedy=_OWN_CLUSTER)
+
+
+def _java_version(java: str) -> int:
+    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+    version = re.search(r'version "(\d+)', banner)
+    return int(version[1]) if version else 0
+
+
+async def _install_java(scratch: Path, final: Path) -> None:
+    from rattler import Gateway, VirtualPackage, install, solve
+
+    records = await solve(
+        [conda_channel()],
+        [f"openjdk {FETCHED_JAVA}.*"],
+        gateway=Gateway(cache_dir=scratch / "index"),
+        virtual_packages=VirtualPackage.detect(),
+    )
+    await install(
+        records,
+        scratch / "prefix",
+        cache_dir=scratch / "packages",
+        alternative_target_prefix=final,
+        show_progress=False,
+    )
+
+
+def _fetch_jars(scratch: Path, report: Report) -> Path:
+    from jgo.maven import MavenContext
+    from jgo.parse import Coordinate
+
+    mirror = os.environ.get("ASPECTSTREAM_MAVEN_REPOSITORY")
+    maven = MavenContext(
+        repo_cache=scratch / "maven",
+        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
+        timeout=30,
+    )
+    named, needed = maven.resolver.resolve(
+        [maven.create_dependency(Coordinate.parse(artifact)) for artifact in _ARTIFACTS]
+    )
+    artifacts = [d.artifact for d in (*named, *(d for d in needed if d.scope in ("compile", "runtime")))]
+    jars = scratch / "jars"
+    jars.mkdir()
+    with ThreadPoolExecutor(4) as pool:
+        for done, jar in enumerate(pool.map(lambda artifact: artifact.resolve(), artifacts), 1):
+            zipfile.ZipFile(jar).close()  # jgo only warns of a jar that came cut short
+            jar.rename(jars / jar.name)
+            report(done, len(artifacts))
+    return jars
