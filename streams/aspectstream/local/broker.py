@@ -92,6 +92,10 @@ class LocalBroker:
             stop(self.process)
         self._lock.release()
 
+    def wait(self) -> None:
+        if self.process:
+            self.process.wait()
+
     def failure(self) -> AspectError:
         log = self.log.read_text(errors="replace")
         causes = re.findall(r"^(?:Caused by: )?[\w.]+(?:Exception|Error): (.+)", log, re.MULTILINE)
@@ -150,8 +154,8 @@ class LocalBroker:
 
 def _escape(value: str) -> str:
     """Java reads a properties file as Latin-1 with \\uXXXX escapes, and a path may hold anything."""
-    return re.sub(r"[^ -\[\]-~]", lambda found: "\\u" + _utf16(found[0]), value)
+    return re.sub(r"[^ -\[\]-~]", _unicode_escape, value)
 
 
-def _utf16(character: str) -> str:
-    return character.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
+def _unicode_escape(found: re.Match[str]) -> str:
+    return "".join(f"\\u{unit}" for unit in found[0].encode("utf-16-be").hex(" ", 2).split())

@@ -1,0 +1,1 @@
+"""The command line. Modules here import heavy libraries inside functions, to keep --help quick."""

@@ -1,0 +1,45 @@
+"""The `aspectstream` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from aspectmodels.errors import AspectError
+from aspectstream.cli import broker
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+app.command()(broker.broker)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"aspectstream {version('aspectstream')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Learn a marketplace's vocabulary from its listings, and emit structured aspects.
+
+    Example: aspectstream demo
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="aspectstream")
+    except AspectError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Error: Cannot use {os.fsdecode(error.filename)}: {error.strerror}.")
