@@ -50,17 +50,26 @@ class Aspect(Struct, frozen=True):
     modifiers: tuple[Modifier, ...]
 
 
-class Hypothesis(Struct, frozen=True):
-    """Attributes that examples of one class share, and that took part in a verdict."""
+class Hypothesis(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Attributes that `support` examples of one class share, and `counterexamples` of the other.
+
+    `weight` is what it adds to the log-odds of a term. The paper preset has no weights.
+    """
 
     sign: Literal["+", "-"]
     attributes: tuple[str, ...]
     support: int
     stability: float
+    counterexamples: int = 0
+    weight: float | None = None
 
 
-class Validation(Struct, frozen=True):
-    """Whether one occurrence of a candidate is used in its domain sense."""
+class Validation(Struct, frozen=True, gc=False):
+    """Whether one occurrence of a candidate is used in its domain sense.
+
+    `verdict` and `score` follow from `hypotheses` alone. `basis` says which examples those came from:
+    the candidate's own "labels", other candidates' labels ("domain"), the stream ("weak"), or "none".
+    """
 
     term: str
     text: str
@@ -68,7 +77,7 @@ class Validation(Struct, frozen=True):
     end: int
     verdict: Verdict
     score: float
-    basis: str
+    basis: Literal["labels", "domain", "weak", "none"]
     hypotheses: tuple[Hypothesis, ...]
 
 

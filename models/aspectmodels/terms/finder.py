@@ -1,0 +1,43 @@
+"""Finds the occurrences of candidates, nested ones too, in time that does not grow with their number."""
+
+from collections.abc import Iterable, Sequence
+
+
+class _Node:
+    __slots__ = ("following", "term")
+
+    def __init__(self) -> None:
+        self.following: dict[str, _Node] = {}
+        self.term: str | None = None
+
+
+class Finder:
+    """A trie of spellings, in which a token matches by its word or by its lemma."""
+
+    def __init__(self, spellings: Iterable[tuple[str, str]]) -> None:
+        """Each item is words joined by spaces, and the candidate that they spell. The first one wins."""
+        self._root = _Node()
+        for spelling, term in spellings:
+            node = self._root
+            for word in spelling.split(" "):
+                node = node.following.get(word) or node.following.setdefault(word, _Node())
+            node.term = node.term or term
+
+    def find(self, words: Sequence[str], lemmas: Sequence[str]) -> list[tuple[int, int, str]]:
+        """The start, end and candidate of each occurrence. A span has one candidate: words beat lemmas."""
+        found = []
+        first = self._root.following
+        for start, word in enumerate(words):
+            if word not in first and lemmas[start] not in first:
+                continue
+            nodes = [self._root]
+            for end in range(start, len(words)):
+                keys = (words[end],) if words[end] == lemmas[end] else (words[end], lemmas[end])
+                nodes = [node.following[key] for node in nodes for key in keys if key in node.following]
+                if not nodes:
+                    break
+                for node in nodes:
+                    if node.term:
+                        found.append((start, end + 1, node.term))
+                        break
+        return found
