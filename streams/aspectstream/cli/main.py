@@ -9,7 +9,10 @@ import typer
 from aspectmodels.errors import AspectError
 from aspectstream.cli import broker
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: drawing it with Rich would double the time that --help takes.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 app.command()(broker.broker)
 
