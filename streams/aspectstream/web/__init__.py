@@ -1,0 +1,1 @@
+"""The dashboard, its JSON API, the metrics endpoint and the health checks."""
