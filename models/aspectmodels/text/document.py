@@ -1,6 +1,6 @@
 """Tokens, sentences and documents. Tokens point into the untouched text."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class Token(Struct, gc=False):
@@ -22,6 +22,9 @@ Sentence = list[Token]
 
 
 class Document(Struct):
+    """`spellings` holds the count keys of the words as they were written, before recasing."""
+
     text: str
     lang: str
     sentences: list[Sentence]
+    spellings: list[str] = field(default_factory=list)

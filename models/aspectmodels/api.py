@@ -1,0 +1,228 @@
+"""The three verbs: learn, extract, validate."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from aspectmodels import counts, learner
+from aspectmodels.batches import batched, run_batches
+from aspectmodels.counts import Counts
+from aspectmodels.errors import AspectError, BadRecordError
+from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.extractor import Extractor
+from aspectmodels.model import DomainModel, Model
+from aspectmodels.overrides import Overrides
+from aspectmodels.presets import Preset, check_preset
+from aspectmodels.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
+from aspectmodels.terms.evidence import LabelEvidence
+from aspectmodels.text.analyser import Analyser
+
+Listings = Iterable[str | Mapping[str, Any] | Listing]
+Labels = Iterable[Mapping[str, Any] | Label]
+Progress = Callable[[str, int], None]
+Event = TypeVar("Event", AspectEvent, TermEvent)
+
+# A model file has no version numbers: they belong to a stream.
+_FILE_VERSION = 1
+
+
+def learn(
+    listings: Listings = (),
+    labels: Labels = (),
+    *,
+    preset: Preset = "default",
+    overrides: Mapping[str, Overrides] | None = None,
+    spacy_model: str | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Model:
+    """Learn a model for each domain. As in a stream, the last record with an id replaces the others.
+
+    Tagging depends on the corpus's orthography, so the listings are spooled to a temporary file
+    and read twice. `progress` is told the phase and how many records it has done.
+    """
+    check_preset(preset)
+    report = progress or (lambda phase, done: None)
+    analyser = Analyser(spacy_model)
+    with _Spool(_listings(listings)) as spool:
+        spellings = _sum(_count_spellings, spool, 1, "spelling", report)
+        orthographies = {domain: learner.learn_orthography(seen) for domain, seen in spellings.items()}
+        del spellings
+        totals = _sum(
+            _Counting(orthographies, preset, Analyser(spacy_model) if jobs != 1 else analyser),
+            spool,
+            jobs,
+            "tagging",
+            report,
+        )
+    evidence: dict[str, list[LabelEvidence]] = defaultdict(list)
+    for batch in batched({str(label.id): label for label in _labels(labels)}.values()):
+        for label, read in zip(batch, learner.read_labels(analyser, batch), strict=True):
+            evidence[label.domain].append(read)
+        report("labels", sum(map(len, evidence.values())))
+    if not totals and not evidence:
+        raise AspectError("There is nothing to learn from. Give at least one listing or label.")
+    domains: dict[str, DomainModel] = {}
+    for domain in sorted(totals.keys() | evidence.keys()):
+        report("inducing", len(domains))
+        own = (overrides or {}).get(domain)
+        domains[domain] = learner.induce(
+            totals.get(domain, {}), evidence[domain], preset=preset, overrides=own
+        )
+    return Model(domains)
+
+
+def extract(
+    listings: Listings,
+    model: Model,
+    *,
+    min_score: float | None = None,
+    spacy_model: str | None = None,
+    jobs: int = 1,
+) -> Iterator[AspectEvent]:
+    """An aspect event for each listing, in order. A domain that the model lacks gets provisional ones."""
+    return _apply(_Applying(Extractor.extract, model, min_score, Analyser(spacy_model)), listings, jobs)
+
+
+def validate(
+    listings: Listings,
+    model: Model,
+    *,
+    min_score: float | None = None,
+    spacy_model: str | None = None,
+    jobs: int = 1,
+) -> Iterator[TermEvent]:
+    """A term event for each listing, in order."""
+    return _apply(_Applying(Extractor.validate, model, min_score, Analyser(spacy_model)), listings, jobs)
+
+
+def _apply(job: "_Applying[Event]", listings: Listings, jobs: int) -> Iterator[Event]:
+    domains = list(job.model.domains)
+    domain = domains[0] if len(domains) == 1 else DEFAULT_DOMAIN
+    for _, events in run_batches(job, _listings(listings, domain), jobs):
+        yield from events
+
+
+@dataclass
+class _Applying(Generic[Event]):
+    verb: Callable[[Extractor, Sequence[Listing]], list[Event]]
+    model: Model
+    min_score: float | None
+    analyser: Analyser
+    extractors: dict[str | None, Extractor] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise AspectError(f"The minimum score is {self.min_score}. Give a number from 0 to 1.")
+
+    def __call__(self, batch: list[Listing]) -> list[Event]:
+        events = {d: iter(self.verb(self._extractor(d), own)) for d, own in _by_domain(batch).items()}
+        return [next(events[listing.domain]) for listing in batch]
+
+    def _extractor(self, domain: str) -> Extractor:
+        known = self.model.domains.get(domain)
+        key = domain if known else None
+        if key not in self.extractors:
+            model, version = (known, _FILE_VERSION) if known else (DomainModel.blank(), 0)
+            self.extractors[key] = Extractor(model, self.analyser, version=version, min_score=self.min_score)
+        return self.extractors[key]
+
+
+@dataclass
+class _Counting:
+    orthographies: dict[str, dict[str, str]]
+    preset: Preset
+    analyser: Analyser
+
+    def __call__(self, batch: list[Listing]) -> dict[str, Counts]:
+        return {
+            domain: counts.merge(
+                *learner.count_listings(self.analyser, own, self.orthographies[domain], self.preset)
+            )
+            for domain, own in _by_domain(batch).items()
+        }
+
+
+def _count_spellings(batch: list[Listing]) -> dict[str, Counts]:
+    return {
+        domain: counts.merge(*map(learner.count_spellings, own)) for domain, own in _by_domain(batch).items()
+    }
+
+
+def _sum(
+    job: Callable[[list[Listing]], dict[str, Counts]],
+    listings: Iterable[Listing],
+    jobs: int,
+    phase: str,
+    report: Progress,
+) -> dict[str, Counts]:
+    totals: dict[str, Counts] = {}
+    done = 0
+    for size, parts in run_batches(job, listings, jobs):
+        for domain, part in parts.items():
+            counts.add(totals.setdefault(domain, {}), part)
+        done += size
+        report(phase, done)
+    return totals
+
+
+def _by_domain(batch: Iterable[Listing]) -> dict[str, list[Listing]]:
+    grouped: dict[str, list[Listing]] = defaultdict(list)
+    for listing in batch:
+        grouped[listing.domain].append(listing)
+    return grouped
+
+
+class _Spool:
+    """The last listing of each id, kept on disk to be read any number of times."""
+
+    def __init__(self, listings: Iterable[Listing]) -> None:
+        self._listings = listings
+        self._last_line: dict[str, int] = {}
+
+    def __enter__(self) -> "_Spool":
+        self._file = tempfile.TemporaryFile()
+        for line, listing in enumerate(self._listings):
+            self._last_line[str(listing.id)] = line
+            self._file.write(
+                msgspec.json.encode(Listing(listing.id, listing.text, listing.domain, listing.lang)) + b"\n"
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def __iter__(self) -> Iterator[Listing]:
+        self._file.seek(0)
+        for line, encoded in enumerate(self._file):
+            listing = msgspec.json.decode(encoded, type=Listing)
+            if self._last_line[str(listing.id)] == line:
+                yield listing
+
+
+def _listings(listings: Listings, domain: str = DEFAULT_DOMAIN) -> Iterator[Listing]:
+    """A listing with no id is numbered by its place."""
+    if isinstance(listings, str | Mapping):
+        raise AspectError("Give the listings as a list, also when there is one: [listing].")
+    for place, listing in enumerate(listings):
+        if isinstance(listing, Listing):
+            yield listing
+            continue
+        try:
+            yield parse_listing(
+                {"text": listing} if isinstance(listing, str) else listing, key=f"#{place}", domain=domain
+            )
+        except BadRecordError as error:
+            raise BadRecordError(error.reason, f"Listing {place}: {error}") from None
+
+
+def _labels(labels: Labels) -> Iterator[Label]:
+    for place, label in enumerate(labels):
+        try:
+            yield label if isinstance(label, Label) else parse_label(label, key=f"#{place}")
+        except BadRecordError as error:
+            raise BadRecordError(error.reason, f"Label {place}: {error}") from None

@@ -1,0 +1,60 @@
+"""From a tree over tokens to the aspect that an event carries."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.aspects.typing import modifier_type
+from aspectmodels.events import Aspect, Head, Modifier, Span
+from aspectmodels.text.document import Token
+from aspectmodels.text.quantities import quantity
+
+
+class Reading(NamedTuple):
+    """What is known of the aspect that one token heads."""
+
+    lemma: str
+    label: str
+    pattern: str
+    term_start: int
+
+
+def build_aspect(
+    text: str,
+    tokens: Sequence[Token],
+    tags: Sequence[str],
+    tree: Tree,
+    readings: Mapping[int, Reading],
+    score: float,
+    negated: bool,
+) -> Aspect:
+    reading = readings[tree.last]
+    label = reading.label.upper()
+    modifiers = []
+    for part in tree.modifiers:
+        start, end = tokens[part.first].start, tokens[part.last].end
+        kind = modifier_type(tags[part.first : part.last + 1])
+        if part.is_aspect:
+            value, unit = None, None
+            nested = build_aspect(text, tokens, tags, part, readings, score, negated)
+        else:
+            value, unit = quantity(tokens[part.first].form, tags[part.first])
+            nested = None
+        modifiers.append(
+            Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, value, unit, nested)
+        )
+    head = tokens[tree.last]
+    start, term_start = tokens[tree.first].start, tokens[reading.term_start].start
+    end = max(head.end, modifiers[-1].end) if modifiers else head.end
+    return Aspect(
+        label,
+        text[start:end],
+        start,
+        end,
+        Head(text[head.start : head.end], reading.lemma, head.start, head.end),
+        Span(text[term_start : head.end], term_start, head.end),
+        score,
+        negated,
+        reading.pattern,
+        tuple(modifiers),
+    )

@@ -1,0 +1,42 @@
+"""Finds aspects as published: by matching the induced patterns against tagged text."""
+
+from aspectmodels.aspects.building import Reading, build_aspect
+from aspectmodels.aspects.matching import Matcher
+from aspectmodels.aspects.model import AspectModel
+from aspectmodels.aspects.negation import is_negated
+from aspectmodels.aspects.phrases import noun_lemma
+from aspectmodels.events import Aspect
+from aspectmodels.text.document import Document
+
+
+class PatternFinder:
+    def __init__(self, model: AspectModel, blocked: frozenset[str]) -> None:
+        self._clusters = {lemma: head.variant_of or lemma for lemma, head in model.heads.items()}
+        self._matcher = Matcher(model.patterns, self._clusters)
+        self._blocked = blocked
+
+    def find(self, document: Document, min_score: float) -> list[Aspect]:
+        aspects = []
+        for sentence in document.sentences:
+            tags = [token.tag for token in sentence]
+            lemmas = [noun_lemma(token, token.tag) for token in sentence]
+            for match in self._matcher.find([token.word for token in sentence], tags, lemmas):
+                head_words = {lemmas[match.last], sentence[match.last].word}
+                if match.scored.score < min_score or head_words & self._blocked:
+                    continue
+                readings = {
+                    inner.last: Reading(
+                        lemmas[inner.last],
+                        self._clusters.get(lemmas[inner.last], lemmas[inner.last]),
+                        str(inner.scored.pattern),
+                        inner.last,
+                    )
+                    for inner in match.walk()
+                }
+                negated = is_negated(sentence, tags, match.first, match.last)
+                aspects.append(
+                    build_aspect(
+                        document.text, sentence, tags, match.tree(), readings, match.scored.score, negated
+                    )
+                )
+        return aspects

@@ -1,0 +1,101 @@
+"""Noun phrases as count keys: what a listing contributes to aspect induction, and its reading back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from aspectmodels.counts import of_kind
+from aspectmodels.presets import Preset
+from aspectmodels.text.chunking import letters, noun_phrases
+from aspectmodels.text.document import Document, Sentence, Token
+from aspectmodels.text.retagging import repaired_tags
+
+PHRASE = "p"
+
+# What stands before a phrase. The letters are stored in count keys: add to them, never change them.
+AFTER_ARTICLE, AFTER_WITH, AFTER_PLACE, AFTER_PREPOSITION, AFTER_VERB, IN_LIST, AFTER_OTHER = "dwlpvc_"
+# What follows it.
+BEFORE_OF, BEFORE_PREDICATE, BEFORE_OTHER = "ob_"
+
+_PLACE_PREPOSITIONS = frozenset({"in", "at", "near", "to", "from", "of", "on", "by", "off"})
+_LEFT = {"DT": AFTER_ARTICLE, "PRP$": AFTER_ARTICLE, "IN": AFTER_PREPOSITION, "CC": IN_LIST, ",": IN_LIST}
+
+
+class CountedPhrase(NamedTuple):
+    """A noun phrase, lower case, whose last word is its head."""
+
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
+    lemma: str
+    left: str
+    right: str
+    uses: int
+
+
+def phrase_keys(document: Document, preset: Preset) -> Iterator[str]:
+    for sentence in document.sentences:
+        tags = repaired_tags(sentence, {}) if preset == "default" else [token.tag for token in sentence]
+        for first, head in noun_phrases(letters(tags)):
+            words = "|".join([token.word for token in sentence[first : head + 1]])
+            lemma = noun_lemma(sentence[head], tags[head])
+            shown = "" if lemma == sentence[head].word else lemma
+            setting = "".join(surroundings(sentence, tags, first, head))
+            yield f"{PHRASE}\t{words}\t{' '.join(tags[first : head + 1])}\t{setting}{shown}"
+
+
+def counted_phrases(counts: Mapping[str, int]) -> list[CountedPhrase]:
+    phrases = []
+    for (joined, tags, rest), uses in of_kind(counts, PHRASE):
+        words = tuple(joined.split("|"))
+        phrases.append(
+            CountedPhrase(words, tuple(tags.split(" ")), rest[2:] or words[-1], rest[0], rest[1], uses)
+        )
+    return phrases
+
+
+def head_of(key: str) -> str:
+    _, words, _, rest = key.split("\t")
+    return rest[2:] or words.rpartition("|")[2]
+
+
+def noun_lemma(token: Token, tag: str) -> str:
+    """The singular, also of a word that the tagger took for a verb or a name."""
+    word = token.word
+    if tag in ("NN", "NNP"):
+        return word
+    if token.lemma != word or not word.endswith("s"):
+        return token.lemma
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y" if token.tag != "NNS" else word
+    return (
+        word[:-2]
+        if word.endswith(("sses", "ches", "shes", "xes"))
+        else word[:-1]
+        if token.tag != "NNS"
+        else word
+    )
+
+
+def surroundings(sentence: Sentence, tags: Sequence[str], first: int, head: int) -> tuple[str, str]:
+    return _left(sentence, tags, first), _right(sentence, tags, head)
+
+
+def _left(sentence: Sentence, tags: Sequence[str], first: int) -> str:
+    if not first:
+        return IN_LIST
+    word, tag = sentence[first - 1].word, tags[first - 1]
+    if word in ("with", "w/") or (tag == "DT" and first > 1 and sentence[first - 2].word == "with"):
+        return AFTER_WITH
+    if word in _PLACE_PREPOSITIONS:
+        return AFTER_PLACE
+    return _LEFT.get(tag) or (AFTER_VERB if tag.startswith("VB") else AFTER_OTHER)
+
+
+def _right(sentence: Sentence, tags: Sequence[str], head: int) -> str:
+    if head + 2 < len(sentence):
+        if sentence[head + 1].word == "of":
+            return BEFORE_OF
+        if sentence[head + 1].lemma == "be":
+            following = [tag for tag in tags[head + 2 : head + 5] if tag != "RB"]
+            if following and following[0].startswith("JJ"):
+                return BEFORE_PREDICATE
+    return BEFORE_OTHER

@@ -1,0 +1,60 @@
+"""Modifiers after the head: "the kitchen is very spacious" and "Colour: navy blue"."""
+
+import re
+from collections.abc import Sequence
+
+from aspectmodels.aspects.grouping import group
+from aspectmodels.aspects.model import Grammar
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.text import english
+from aspectmodels.text.document import Sentence
+
+_ATTRIBUTES = english.words("attributes")
+_PROPERTY = r"(?:R{0,2}[JV]|MJ?)"
+_ADJECTIVES = re.compile(rf"{_PROPERTY}(?:(?:,&?|&){_PROPERTY}){{0,5}}(?![NSPJG])")
+_VALUE = re.compile(r"[RJVGNSPCM]{1,5}(?![RJVGNSPCM])(?:[,&][RJVNSP]{1,2}(?=[,&]|x?$)){0,5}")
+_NOT_A_PROPERTY_BEFORE = frozenset({"by", "to", "as", "than", "of", "that"})
+_NO_VALUE = frozenset({"yes", "no", "none", "n", "y", "not", "n/a", "na"})
+
+
+def predicates(sentence: Sentence, kinds: str, head: int, lemma: str, grammar: Grammar) -> Sequence[Tree]:
+    """The modifiers that follow the head at `head`, placed in the sentence."""
+    if head + 2 >= len(sentence):
+        return ()
+    link = sentence[head + 1]
+    if link.word == ":":
+        end = _value_end(sentence, kinds, head + 2, lemma)
+    elif link.lemma == "be":
+        end = _adjectives_end(sentence, kinds, head + 2, grammar)
+    else:
+        return ()
+    if end is None:
+        return ()
+    words = [token.word for token in sentence[:end]]
+    return group(words, kinds[:end], head + 2, end, grammar)
+
+
+def _adjectives_end(sentence: Sentence, kinds: str, start: int, grammar: Grammar) -> int | None:
+    match = _ADJECTIVES.match(kinds, start)
+    if not match:
+        return None
+    end = match.end()
+    following = sentence[end].word if end < len(sentence) else "."
+    last = sentence[end - 1].word
+    # A participle with a complement is a passive verb: "is located in".
+    passive = kinds[end - 1] == "V" and following.isalpha() and grammar.roles.get(last) != "modifier"
+    if passive or following in _NOT_A_PROPERTY_BEFORE:
+        joint = max(kinds.rfind("&", start, end), kinds.rfind(",", start, end))
+        return joint if joint > start else None
+    return end
+
+
+def _value_end(sentence: Sentence, kinds: str, start: int, key: str) -> int | None:
+    """After other keys than names of properties, nouns are a list of features: "Kitchen: oven, hob"."""
+    match = _VALUE.match(kinds, start)
+    if not match or sentence[start].word in _NO_VALUE:
+        return None
+    if key in _ATTRIBUTES:
+        return match.end()
+    first_value = re.split("[,&]", match[0])[0]
+    return start + len(first_value) if first_value[-1] in "JVMCP" else None

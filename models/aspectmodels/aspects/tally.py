@@ -1,0 +1,38 @@
+"""Each head's most common modifiers and values, for people who read a model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from aspectmodels.aspects.model import ModifierCount, ValueCount
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.aspects.typing import modifier_type
+from aspectmodels.text.quantities import Value, quantity
+
+SHOWN = 30
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._modifiers: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._values: dict[str, Counter[tuple[Value, str | None]]] = defaultdict(Counter)
+
+    def add(self, head: str, tree: Tree, words: Sequence[str], tags: Sequence[str], uses: int) -> None:
+        for modifier in tree.modifiers:
+            span = slice(modifier.first, modifier.last + 1)
+            text = " ".join(words[span]).replace(" - ", " ").replace(" 's", "'s")
+            self._modifiers[head][text, modifier_type(tags[span])] += uses
+            value, unit = quantity(words[modifier.first], tags[modifier.first])
+            if value is not None and not modifier.is_aspect:
+                self._values[head][value, unit] += uses
+
+    def modifiers(self, head: str) -> tuple[ModifierCount, ...]:
+        seen = self._modifiers.get(head, Counter())
+        return tuple(
+            ModifierCount(*key, seen[key]) for key in sorted(seen, key=lambda k: (-seen[k], k))[:SHOWN]
+        )
+
+    def values(self, head: str) -> tuple[ValueCount, ...]:
+        seen = self._values.get(head, Counter())
+        return tuple(
+            ValueCount(*key, seen[key]) for key in sorted(seen, key=lambda k: (-seen[k], str(k)))[:SHOWN]
+        )

@@ -1,0 +1,20 @@
+"""The shape of an aspect over a run of tokens, which both presets produce."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Tree(NamedTuple):
+    """Tokens `first` to `last`. With `is_aspect`, `last` is a head; otherwise it is a plain modifier."""
+
+    first: int
+    last: int
+    is_aspect: bool = False
+    modifiers: tuple["Tree", ...] = ()
+
+    def aspects(self) -> Iterator["Tree"]:
+        """This aspect and those nested in it."""
+        yield self
+        for modifier in self.modifiers:
+            if modifier.is_aspect:
+                yield from modifier.aspects()

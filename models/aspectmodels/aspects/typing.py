@@ -1,0 +1,36 @@
+"""From a parenthesization to a typed ground pattern (Gunes et al. 2016, Example 5)."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from aspectmodels.aspects.segmentation import Level
+from aspectmodels.aspects.tree import Tree
+
+
+def modifier_type(tags: Sequence[str]) -> Literal["qualifier", "quantifier"]:
+    return "quantifier" if len(tags) == 1 and tags[0] == "CD" else "qualifier"
+
+
+def to_tree(level: Level, is_head: Sequence[bool], positions: Sequence[int]) -> Tree:
+    """`positions` places each parenthesized word among the phrase's tokens.
+
+    A level with no head is one multi-word modifier. Elements that link to a head inside a level
+    are that head's modifiers, so they nest.
+    """
+    elements: list[Tree] = []
+    linked = 0
+    for element in level:
+        if not isinstance(element, int):
+            elements.append(to_tree(element, is_head, positions))
+            continue
+        position = positions[element]
+        if not is_head[element]:
+            elements.append(Tree(position, position))
+            continue
+        start = 0 if element == level[-1] else linked
+        tail = tuple(elements[start:])
+        elements[start:] = [Tree(tail[0].first if tail else position, position, bool(tail), tail)]
+        linked = len(elements)
+    if linked:
+        return elements[0]._replace(is_aspect=True)
+    return Tree(elements[0].first, elements[-1].last)

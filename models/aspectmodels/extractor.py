@@ -1,0 +1,118 @@
+"""Applies one domain's model to listings. The stream and the offline commands both go through here."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import msgspec
+from msgspec import Struct
+
+from aspectmodels.aspects.pattern_finder import PatternFinder
+from aspectmodels.aspects.phrase_finder import PhraseFinder
+from aspectmodels.aspects.phrases import PHRASE, head_of
+from aspectmodels.counts import Counts
+from aspectmodels.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
+from aspectmodels.learner import ASPECT_LANGUAGE, analyse_records, count_document
+from aspectmodels.model import DomainModel
+from aspectmodels.records import Listing
+from aspectmodels.terms.validator import Validator
+from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.document import Document
+
+DEFAULT_MIN_SCORE = 0.5
+
+
+class Outcome(Struct, frozen=True):
+    """One listing's contribution and events. Of its `heads`, the model never saw `unknown_heads`."""
+
+    counts: Counts
+    aspects: AspectEvent
+    terms: TermEvent
+    heads: int
+    unknown_heads: int
+
+
+class Extractor:
+    def __init__(
+        self, model: DomainModel, analyser: Analyser, *, version: int, min_score: float | None = None
+    ) -> None:
+        self._model = model
+        self._analyser = analyser
+        self._reference = ModelRef(version, model.provisional)
+        grammar = model.aspects.grammar
+        self._finder = (
+            PhraseFinder(model.aspects, grammar)
+            if grammar
+            else PatternFinder(model.aspects, frozenset(word.lower() for word in model.overrides.block))
+        )
+        # The published method has cut its patterns already, and keeps all that they match.
+        self._min_score = (DEFAULT_MIN_SCORE if grammar else 0.0) if min_score is None else min_score
+        self._validator = Validator(model.terms, model.preset)
+        self._identity = f"{model.digest}/{version}/{self._min_score}"
+
+    def process(self, listings: Sequence[Listing]) -> list[Outcome]:
+        """Counts and both events, from one tagging."""
+        outcomes = []
+        for listing, document in self._documents(listings):
+            aspects, validations = self._judge(document, validate=True)
+            counts = count_document(document, self._model.preset)
+            heads = [head_of(key) for key in counts if key[0] == PHRASE]
+            event_id = self._event_id(listing)
+            outcomes.append(
+                Outcome(
+                    counts,
+                    self._aspect_event(listing, event_id, aspects),
+                    self._term_event(listing, event_id, validations),
+                    len(heads),
+                    sum(head not in self._model.aspects.heads for head in heads),
+                )
+            )
+        return outcomes
+
+    def extract(self, listings: Sequence[Listing]) -> list[AspectEvent]:
+        return [
+            self._aspect_event(listing, self._event_id(listing), self._judge(document, validate=False)[0])
+            for listing, document in self._documents(listings)
+        ]
+
+    def validate(self, listings: Sequence[Listing]) -> list[TermEvent]:
+        return [
+            self._term_event(listing, self._event_id(listing), self._judge(document, validate=True)[1])
+            for listing, document in self._documents(listings)
+        ]
+
+    def _documents(self, listings: Sequence[Listing]) -> list[tuple[Listing, Document]]:
+        documents = analyse_records(self._analyser, listings, self._model.orthography, self._model.preset)
+        return list(zip(listings, documents, strict=True))
+
+    def _judge(self, document: Document, *, validate: bool) -> tuple[list[Aspect], list[Validation]]:
+        covered = document.lang == ASPECT_LANGUAGE
+        aspects = self._finder.find(document, self._min_score) if covered else []
+        refine = covered and self._validator.refines
+        validations = self._validator.validate(document, aspects) if validate or refine else []
+        if refine:
+            aspects = self._validator.refine(document, aspects, validations)
+        return aspects, validations
+
+    def _event_id(self, listing: Listing) -> str:
+        content = msgspec.json.encode((self._identity, listing), order="deterministic")
+        return blake2b(content, digest_size=16).hexdigest()
+
+    def _aspect_event(self, listing: Listing, event_id: str, aspects: Sequence[Aspect]) -> AspectEvent:
+        note = None
+        if listing.lang != ASPECT_LANGUAGE:
+            note = f'Aspects are extracted from English only; "{listing.lang}" gets term validations.'
+        return AspectEvent(
+            SCHEMA,
+            f"a-{event_id}",
+            listing.id,
+            listing.domain,
+            listing.meta,
+            self._reference,
+            tuple(aspects),
+            note,
+        )
+
+    def _term_event(self, listing: Listing, event_id: str, validations: Sequence[Validation]) -> TermEvent:
+        return TermEvent(
+            SCHEMA, f"t-{event_id}", listing.id, listing.domain, self._reference, tuple(validations)
+        )

@@ -1,0 +1,111 @@
+"""The steps of learning, which `learn` and the service share: count, then induce from counts alone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from aspectmodels.aspects.model import AspectModel
+from aspectmodels.aspects.pattern_induction import induce_patterns
+from aspectmodels.aspects.phrases import counted_phrases, phrase_keys
+from aspectmodels.aspects.vocabulary_induction import induce_vocabulary
+from aspectmodels.counts import Counts
+from aspectmodels.model import DomainModel
+from aspectmodels.overrides import Overrides
+from aspectmodels.presets import Preset
+from aspectmodels.records import Label, Listing
+from aspectmodels.terms.evidence import LabelEvidence, label_evidence
+from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.weak import weak_keys
+from aspectmodels.text import orthography as spelling
+from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.document import Document
+from aspectmodels.text.tokenizer import tokenize
+
+ASPECT_LANGUAGE = "en"
+LISTINGS = "n"
+_MIN_CANDIDATE_USES = 2
+
+
+def count_spellings(listing: Listing) -> Counts:
+    """The first pass, which needs no tagger."""
+    return (
+        dict(Counter(spelling.spelling_keys(tokenize(listing.text))))
+        if listing.lang == ASPECT_LANGUAGE
+        else {}
+    )
+
+
+def learn_orthography(counts: Mapping[str, int], preset: Preset = "default") -> dict[str, str]:
+    """Both presets learn the same spellings, and differ in how they apply them."""
+    return spelling.learn_orthography(counts)
+
+
+def count_document(document: Document, preset: Preset) -> Counts:
+    """All that one listing contributes to its domain's counts."""
+    keys = [LISTINGS, *document.spellings]
+    if document.lang == ASPECT_LANGUAGE:
+        keys += phrase_keys(document, preset)
+    if preset == "default":
+        keys += weak_keys(document)
+    return dict(Counter(keys))
+
+
+def analyse_records(
+    analyser: Analyser, records: Sequence[Listing | Label], orthography: Mapping[str, str], preset: Preset
+) -> list[Document]:
+    """The records' documents in their own order, whatever their languages."""
+    by_language: dict[str, Iterator[Document]] = {
+        lang: iter(analyser.analyse([r.text for r in records if r.lang == lang], lang, orthography, preset))
+        for lang in sorted({record.lang for record in records})
+    }
+    return [next(by_language[record.lang]) for record in records]
+
+
+def count_listings(
+    analyser: Analyser, listings: Sequence[Listing], orthography: Mapping[str, str], preset: Preset
+) -> list[Counts]:
+    """The second pass, over listings of one domain."""
+    return [count_document(d, preset) for d in analyse_records(analyser, listings, orthography, preset)]
+
+
+def read_labels(analyser: Analyser, labels: Sequence[Label]) -> list[LabelEvidence]:
+    """Labels are tagged with no learned orthography, so that each one's evidence never changes."""
+    documents = analyse_records(analyser, labels, {}, "default")
+    return [label_evidence(label, document) for label, document in zip(labels, documents, strict=True)]
+
+
+def induce(
+    counts: Mapping[str, int],
+    labels: Iterable[LabelEvidence] = (),
+    *,
+    preset: Preset = "default",
+    overrides: Overrides | None = None,
+    previous: DomainModel | None = None,
+) -> DomainModel:
+    """The same counts and labels give the same model, in any order. `previous` only saves time."""
+    overrides = overrides or Overrides()
+    phrases = counted_phrases(counts)
+    word_uses = spelling.word_uses(counts)
+    if preset == "paper" and phrases:
+        aspects = induce_patterns(phrases, sum(word_uses.values()), overrides)
+    else:
+        aspects = induce_vocabulary(phrases, word_uses, overrides)
+    terms = induce_terms(counts, labels, _candidates(aspects), preset, previous.terms if previous else None)
+    return DomainModel(preset, counts.get(LISTINGS, 0), learn_orthography(counts), aspects, terms, overrides)
+
+
+def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:
+    """The same aspects with new labels. Only the candidates that a change touches are mined again."""
+    return replace(
+        model, terms=induce_terms(counts, labels, _candidates(model.aspects), model.preset, model.terms)
+    )
+
+
+def _candidates(aspects: AspectModel) -> list[str]:
+    """The induced aspect terms: heads, and the fixed names that end in one."""
+    heads = {
+        lemma for lemma, head in aspects.heads.items() if head.odds > 0 and head.count >= _MIN_CANDIDATE_USES
+    }
+    names = aspects.grammar.names if aspects.grammar else ()
+    return sorted(heads.union(name for name in names if name.rpartition(" ")[2] in heads))

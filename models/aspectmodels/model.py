@@ -1,0 +1,111 @@
+"""The model file: every domain's model, as compressed JSON behind a versioned header.
+
+Layout: the 8 bytes "ASPMODEL", the format as a 2-byte big-endian number, then a zlib stream.
+"""
+
+import hashlib
+import os
+import zlib
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from aspectmodels.aspects.model import AspectModel
+from aspectmodels.aspects.vocabulary_induction import induce_vocabulary
+from aspectmodels.errors import AspectError, BadModelError
+from aspectmodels.overrides import Overrides
+from aspectmodels.presets import Preset
+from aspectmodels.terms.model import TermModel
+
+FORMAT = 1
+MAX_JSON_BYTES = 2**30
+_MAGIC = b"ASPMODEL"
+_HEADER_BYTES = len(_MAGIC) + 2
+
+
+class DomainModel(Struct, frozen=True, dict=True):
+    """One domain's model, learned from `listings` listings."""
+
+    preset: Preset
+    listings: int
+    orthography: dict[str, str]
+    aspects: AspectModel
+    terms: TermModel
+    overrides: Overrides
+
+    @classmethod
+    def blank(cls, preset: Preset = "default", overrides: Overrides | None = None) -> "DomainModel":
+        """The model of a domain that nothing is known of: a generic noun-phrase grammar."""
+        overrides = overrides or Overrides()
+        return cls(preset, 0, {}, induce_vocabulary((), {}, overrides), TermModel(), overrides)
+
+    @property
+    def provisional(self) -> bool:
+        return not self.listings
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same content, however and wherever it was learned."""
+        return hashlib.sha256(_encode(self)).hexdigest()
+
+
+class Model(Struct, frozen=True):
+    """What `learn` returns: a model for each domain."""
+
+    domains: dict[str, DomainModel]
+
+    def to_bytes(self) -> bytes:
+        return _MAGIC + FORMAT.to_bytes(2) + zlib.compress(_encode(self))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        if not data.startswith(_MAGIC) or len(data) < _HEADER_BYTES:
+            raise BadModelError("This is not an aspectstream model. Make one with `aspectstream learn`.")
+        version = int.from_bytes(data[len(_MAGIC) : _HEADER_BYTES])
+        if version > FORMAT:
+            raise BadModelError(
+                f"The model is of format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade aspectstream."
+            )
+        try:
+            stream = zlib.decompressobj()
+            content = stream.decompress(data[_HEADER_BYTES:], MAX_JSON_BYTES)
+            if not stream.eof:
+                raise zlib.error("it is cut short, or unpacks to over 1 GiB")
+            return msgspec.json.decode(content, type=cls)
+        except (zlib.error, msgspec.DecodeError, RecursionError) as error:
+            raise BadModelError(
+                f"The model is damaged ({error}). Copy it again, or learn it anew."
+            ) from error
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Replaces the file in one step, so that a failure leaves the old model whole."""
+        target = Path(path)
+        draft = target.parent / f".{target.name}.{os.getpid()}.tmp"
+        try:
+            try:
+                draft.write_bytes(self.to_bytes())
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise AspectError(
+                f"Cannot write {target}: {error.strerror}. Name a file in a writable folder."
+            ) from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        try:
+            return cls.from_bytes(Path(path).read_bytes())
+        except OSError as error:
+            raise AspectError(
+                f"Cannot read the model {path}: {error.strerror}. Name a file made by `aspectstream learn`."
+            ) from error
+        except BadModelError as error:
+            raise BadModelError(f"{path}: {error}") from error
+
+
+def _encode(value: object) -> bytes:
+    return msgspec.json.encode(value, order="deterministic")

@@ -1,0 +1,84 @@
+"""Texts to tagged documents: tokenize, count spellings, recase, tag."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from aspectmodels.errors import AspectError
+from aspectmodels.presets import Preset
+from aspectmodels.text.document import Document
+from aspectmodels.text.orthography import recase, spelling_keys
+from aspectmodels.text.pipelines import locate_pipeline
+from aspectmodels.text.tokenizer import tokenize
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from aspectmodels.text.tagging import Tagger
+
+_NO_ORTHOGRAPHY: Mapping[str, str] = MappingProxyType({})
+
+
+class Analyser:
+    """Loads each language's pipeline on first use. `spacy_model` serves the language that it is of.
+
+    Not thread-safe: use it from one thread at a time.
+    """
+
+    def __init__(self, spacy_model: str | None = None) -> None:
+        self._spacy_model = spacy_model
+        self._taggers: dict[str, Tagger] = {}
+
+    def analyse(
+        self,
+        texts: Sequence[str],
+        lang: str,
+        orthography: Mapping[str, str] = _NO_ORTHOGRAPHY,
+        preset: Preset = "default",
+    ) -> list[Document]:
+        documents = []
+        for text in texts:
+            sentences = tokenize(text, lang)
+            # The orthography is that of the domain's English, where aspects are learned.
+            documents.append(
+                Document(text, lang, sentences, spelling_keys(sentences) if lang == "en" else [])
+            )
+            if lang == "en":
+                for sentence in sentences:
+                    recase(sentence, orthography, preset)
+        self._tagger(lang).tag([sentence for document in documents for sentence in document.sentences])
+        return documents
+
+    def _tagger(self, lang: str) -> "Tagger":
+        if self._spacy_model is not None:
+            self._adopt(_load(self._spacy_model))
+            self._spacy_model = None
+        if lang not in self._taggers:
+            self._adopt(_load(locate_pipeline(lang)))
+        return self._taggers[lang]
+
+    def _adopt(self, nlp: "Language") -> None:
+        from aspectmodels.text import tagging, window_tagger
+
+        quick = window_tagger.is_supported(nlp)
+        self._taggers[str(nlp.lang)] = (
+            window_tagger.WindowTagger(nlp) if quick else tagging.PipelineTagger(nlp)
+        )
+
+
+def _load(name: str | Path) -> "Language":
+    import spacy
+    from thinc.api import NumpyOps, set_current_ops
+    from threadpoolctl import threadpool_limits
+
+    # NumPy's BLAS is three times as fast as spaCy's own, and one thread a process scales best.
+    set_current_ops(NumpyOps(use_blis=False))
+    threadpool_limits(1, user_api="blas")
+    try:
+        return spacy.load(name, exclude=["parser", "ner", "senter"])
+    except (OSError, ValueError) as error:
+        raise AspectError(
+            f"The spaCy pipeline {name} cannot be loaded ({error}). "
+            "Give --spacy-model an installed package's name, or a folder that holds config.cfg."
+        ) from error

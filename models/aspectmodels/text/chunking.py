@@ -1,0 +1,49 @@
+"""Noun phrases, found by a regular expression over one letter for each token's tag."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+MAX_PHRASE_TOKENS = 12
+
+_LETTERS = {
+    "NN": "N",
+    "NNS": "S",
+    "NNP": "P",
+    "NNPS": "P",
+    "JJ": "J",
+    "JJR": "J",
+    "JJS": "J",
+    "VBG": "G",
+    "VBN": "V",
+    "RB": "R",
+    "CD": "C",
+    "MEASURE": "M",
+    "CC": "&",
+    ",": ",",
+    "HYPH": "-",
+    "POS": "s",
+}
+# Adjectives may be listed or joined, and so may counted features: "two bed, two bath flat".
+_MODIFIERS = r"(?:R{0,2}[JGV](?:,&?|&|-)?|C-?J?N[,&](?=C-?J?N)|[NSP]s?|C-?|M,?)"
+_RUN = re.compile(rf"{_MODIFIERS}{{1,40}}")
+_LAST_NOUN = re.compile(r".*[NSP]")
+# Where phrases touch with nothing between them: after a plural, and before a counted plural.
+_SEAM = re.compile(r"(?<=[^C-]S)(?=[JVRCM]|G[^NS]|G$)|(?<=^S)(?=[JVRCM])|(?<=[NP])(?=C[JVGN]*S(?!N))")
+
+
+def letters(tags: Sequence[str]) -> str:
+    return "".join([_LETTERS.get(tag, "x") for tag in tags])
+
+
+def noun_phrases(tag_letters: str) -> Iterator[tuple[int, int]]:
+    """Each phrase's first token and its head, which is its last. Determiners stay outside."""
+    for run in _RUN.finditer(tag_letters):
+        first = run.start()
+        for piece in _SEAM.split(run[0]) if len(run[0]) > 1 else (run[0],):
+            if nouns := _LAST_NOUN.match(piece):
+                head = first + nouns.end() - 1
+                start = max(first, head + 1 - MAX_PHRASE_TOKENS)
+                while tag_letters[start] in ",&-s":
+                    start += 1
+                yield start, head
+            first += len(piece)

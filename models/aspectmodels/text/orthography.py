@@ -1,0 +1,137 @@
+"""Corpus-driven orthography: a word's case is restored from how the corpus writes it elsewhere.
+
+The learned mapping takes a lower-case word to its accepted spellings, the most common first,
+joined by spaces.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from aspectmodels.counts import of_kind
+from aspectmodels.presets import Preset
+from aspectmodels.text import english
+from aspectmodels.text.document import Sentence, Token
+
+SPELLING = "o"
+UNINFORMATIVE = "u"
+RECASE_SHARE = 0.9
+_KNOWN_WORD_ZIPF = 2.5
+
+
+def orthographic_class(form: str) -> str:
+    if any(character.isdigit() for character in form):
+        return "alphanumeric"
+    if form.islower():
+        return "lowercase"
+    if form.isupper():
+        return "uppercase"
+    return "upper initial" if form[0].isupper() else "lower initial"
+
+
+def spelling_keys(sentences: Iterable[Sentence]) -> list[str]:
+    """One key for each word, to be taken before recasing.
+
+    Capitals that open a sentence or fill it are no evidence, and count as uses of the word only.
+    """
+    keys = []
+    for sentence in sentences:
+        words = _words(sentence)
+        blind = len(words) if _is_headline(words) else 1
+        keys += [
+            f"{UNINFORMATIVE}\t{token.word}"
+            if index < blind and token.form != token.word
+            else f"{SPELLING}\t{token.form}"
+            for index, token in enumerate(words)
+        ]
+    return keys
+
+
+def spellings(counts: Mapping[str, int]) -> dict[str, Counter[str]]:
+    """For each word, how often each spelling was seen where case is evidence."""
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for (form,), count in of_kind(counts, SPELLING):
+        seen[form.lower()][form] = count
+    return dict(seen)
+
+
+def word_uses(counts: Mapping[str, int]) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    for kind in (SPELLING, UNINFORMATIVE):
+        for (form,), count in of_kind(counts, kind):
+            uses[form.lower()] += count
+    return uses
+
+
+def learn_orthography(counts: Mapping[str, int]) -> dict[str, str]:
+    """A spelling is accepted unless over 90% of the word's other occurrences are of another class."""
+    orthography = {}
+    for word, forms in sorted(spellings(counts).items()):
+        others = forms.total() - 1
+        if not others:
+            continue
+        classes: Counter[str] = Counter()
+        for form, count in forms.items():
+            classes[orthographic_class(form)] += count
+        commonest, *rest = sorted(forms, key=lambda form: (-forms[form], form != word, form))
+        accepted = [
+            f for f in rest if forms.total() - classes[orthographic_class(f)] <= RECASE_SHARE * others
+        ]
+        orthography[word] = " ".join([commonest, *accepted])
+    return orthography
+
+
+def recase(sentence: Sentence, orthography: Mapping[str, str], preset: Preset) -> None:
+    """Set each token's `form` to the spelling that the tagger should see."""
+    words = _words(sentence)
+    if preset == "paper":
+        for token in words:
+            accepted = orthography.get(token.word, token.form).split(" ")
+            if token.form not in accepted:
+                token.form = accepted[0]
+    elif _is_headline(words):
+        for token in words:
+            token.form = _usual_form(token, orthography)
+    else:
+        for capitalised, run in groupby(sentence, _is_capitalised):
+            if capitalised:
+                _recase_run(list(run), words[0], orthography)
+
+
+def _recase_run(run: list[Token], opening: Token, orthography: Mapping[str, str]) -> None:
+    """A run of capitals that holds a proper noun is a name, as in "Hyde Park Corner", and stays."""
+    usual = [_usual_form(token, orthography, trusted=token is not opening) for token in run]
+    is_name = any(form != token.word and not form.isupper() for token, form in zip(run, usual, strict=True))
+    for token, form in zip(run, usual, strict=True):
+        if not is_name or token is opening or token.form.isupper():
+            token.form = form
+
+
+def _usual_form(token: Token, orthography: Mapping[str, str], trusted: bool = False) -> str:
+    if accepted := orthography.get(token.word):
+        return accepted.partition(" ")[0]
+    if token.form == "I" or not token.form.replace("-", "").isalpha():
+        return token.form
+    if trusted and not (token.form.isupper() and len(token.form) > 3):
+        return token.form
+    known = all(english.zipf(part) >= _KNOWN_WORD_ZIPF for part in token.word.split("-"))
+    return token.word if known else token.form
+
+
+def _is_capitalised(token: Token) -> bool:
+    return token.form != token.word and not token.tag and token.form[0].isalpha()
+
+
+def _words(sentence: Sentence) -> list[Token]:
+    return [token for token in sentence if token.form[0].isalpha() and not token.tag]
+
+
+def _is_headline(words: list[Token]) -> bool:
+    """Whether capitals fill the sentence. Title case leaves short words such as "with" alone."""
+    capitals = 0
+    for token in words:
+        if token.form != token.word:
+            capitals += 1
+        elif len(token.word) > 4:
+            return False
+    return capitals > 0.6 * len(words)

@@ -1,0 +1,128 @@
+"""A tokenizer and sentence splitter for noisy text. Tokens keep their offsets in the source.
+
+Every repetition in the pattern is bounded or consumes what it scans, so time is linear in the text.
+"""
+
+import re
+from itertools import pairwise
+
+from aspectmodels.text import english
+from aspectmodels.text.document import Sentence, Token
+from aspectmodels.text.markup import visible_text
+from aspectmodels.text.quantities import MEASURE, NAMED_MEASURE, NUMBER_NAME, NUMERAL
+
+# Tokens that the tokenizer recognises by their shape keep these tags.
+MEASURE_TAG = "MEASURE"
+NUMBER_TAG = "CD"
+PRICE_TAG = "PRICE"
+ADDRESS_TAG = "ADD"
+
+MAX_WORD_CHARS = 64
+MAX_SENTENCE_TOKENS = 200
+
+_LETTER = r"[^\W\d_]"
+_WORD = r"[^\W_][^\W_]*+(?:[\u0300-\u036f\xad]++[^\W_]*+)*+"
+_NUMBER_START = "(?i:one|two|thr|thi|fou|for|fi|six|sev|eig|nin|ten|ele|twe|zer)"
+_TOKEN = re.compile(
+    rf"""[ ]*+(?:
+      (?P<plain>(?!{_NUMBER_START})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$)))
+    | (?P<line>\n[\n ]*+)
+    | (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)]
+        | [\w.+-]{{1,64}}+@[\w-]{{1,64}}+(?:\.[a-zA-Z]{{2,20}}){{1,3}}
+        | [\w-]{{2,64}}+\.(?:com|net|org|co\.uk)\b)
+    | (?P<{PRICE_TAG}>[$£€¥₹][ ]?\d[\d,.]{{0,15}}(?<![,.]){_LETTER}{{0,5}}(?!{_LETTER})
+        | \d[\d,.]{{0,15}}+(?:[$£€]|[ ][$£€](?![ ]?\d)|[ ]?(?i:pcm|pw|usd|eur|gbp|euros?|dollars?|bucks)\b))
+    | (?=[\d¼½¾]|{_NUMBER_START})(?:
+        (?P<code>24/7|4[xX]4\b|\d{{1,2}}:\d\d(?i:[ap]m)?|\d{{1,4}}(?i:st|nd|rd|th|[ap]m|'?s)\b(?:-{_WORD})*+
+            | \d{{1,4}}-(?i:in)-\d\b | (?i:one-(?=o[fn]|way|time|stop)){_WORD}(?:-{_WORD})*+)
+      | (?P<{MEASURE_TAG}>(?:{MEASURE}|{NAMED_MEASURE})(?:-(?i:old|long|wide|high|tall))?)
+      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|\d{{1,2}}/\d{{1,2}}(?![\w/])|(?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
+            | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}})|[xX][ ])))
+    | (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[A-Z]&[A-Z]\b)
+    | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+)
+    | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)
+    | (?P<stop>[.!?…]++)
+    | (?P<mark>-{{2,}}+|[,;:()\[\]"'/&+%$£€\#@=–—-])
+    | (?P<ornament>[^\w \n,;:()\[\]"'/&$£€.!?-]++|_++)
+    | $)""",
+    re.VERBOSE,
+)
+_TAGGED = frozenset({MEASURE_TAG, NUMBER_TAG, PRICE_TAG, ADDRESS_TAG})
+_SILENT_ORNAMENTS = frozenset("®™©")
+_CASE_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
+_ELISION = re.compile(r"(?i)(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'(?=\w)")
+_ABBREVIATIONS = english.words("abbreviations")
+_LOWER_CASE_NEXT = re.compile(r" +[a-z]")
+
+
+def tokenize(source: str, lang: str = "en") -> list[Sentence]:
+    """Split into sentences. Markup, bullets and emoji end a sentence and leave no token."""
+    visible = visible_text(source)
+    text = visible.text
+    sentences: list[Sentence] = []
+    tokens: Sentence = []
+    for match in _TOKEN.finditer(text):
+        kind = match.lastgroup
+        if kind is None:
+            continue
+        form = match[kind]
+        end = match.end()
+        start = end - len(form)
+        ends_sentence = len(tokens) >= MAX_SENTENCE_TOKENS
+        if kind == "plain":
+            tokens.append(Token(form, form.lower(), start, end))
+        elif kind == "word":
+            tokens.extend(_word_tokens(form, start, lang))
+        elif kind == "line" or kind == "ornament":
+            ends_sentence = ends_sentence or form not in _SILENT_ORNAMENTS
+        elif kind == "stop":
+            if tokens and not _is_inside_sentence(form, tokens[-1], text, end):
+                form = "..." if form.startswith(("..", "…")) else form[0]
+                tokens.append(Token(form, form, start, end))
+                ends_sentence = True
+        elif tokens or kind != "mark" or form in "(\"'":
+            form = form[:MAX_WORD_CHARS]
+            tokens.append(Token(form, form.lower(), start, end, kind if kind in _TAGGED else ""))
+        if ends_sentence and tokens:
+            sentences.append(tokens)
+            tokens = []
+    if tokens:
+        sentences.append(tokens)
+    if visible.marks:
+        for sentence in sentences:
+            for token in sentence:
+                token.start, token.end = visible.source_offset(token.start), visible.source_offset(token.end)
+    return sentences
+
+
+def _is_inside_sentence(stop: str, before: Token, text: str, end: int) -> bool:
+    """True for an abbreviation's full stop, and for emphasis as in "ORIGINAL!!! cupboards"."""
+    if stop == ".":
+        if before.tag == MEASURE_TAG:
+            return bool(_LOWER_CASE_NEXT.match(text, end))
+        return before.word in _ABBREVIATIONS
+    return stop[0] == "!" and before.form.isupper() and bool(_LOWER_CASE_NEXT.match(text, end))
+
+
+def _word_tokens(word: str, start: int, lang: str) -> list[Token]:
+    if len(word) > MAX_WORD_CHARS:
+        form = word[:MAX_WORD_CHARS]
+        return [Token(form, form.lower(), start, start + len(word), ADDRESS_TAG)]
+    tokens = []
+    for left, right in pairwise([0, *_joints(word, lang), len(word)]):
+        form = word[left:right].replace("\xad", "")
+        tokens.append(Token(form, form.lower(), start + left, start + right))
+    return tokens
+
+
+def _joints(word: str, lang: str) -> list[int]:
+    """Where one written word is two: "do|n't", "l'|eau", "garden|Large"."""
+    if lang == "fr":
+        elision = _ELISION.match(word)
+        return [elision.end()] if elision else []
+    if len(word) > 3 and word[-3:].lower() == "n't":
+        return [len(word) - 3]
+    parts = _CASE_JOINT.split(word)
+    if len(parts) != 2 or english.zipf(word.lower()) > english.RAREST_ZIPF:
+        return []
+    return [len(parts[0])] if all(english.zipf(part.lower()) >= 3.5 for part in parts) else []
