@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aspectmodels.errors import AspectError
-from aspectstream.cli import broker
+from aspectstream.cli import broker, offline, publish
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
@@ -15,6 +15,10 @@ app = typer.Typer(
 )
 
 app.command()(broker.broker)
+app.command()(publish.publish)
+app.command()(offline.learn)
+app.command()(offline.extract)
+app.command()(offline.validate)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,172 @@
+"""`aspectstream learn`, `extract` and `validate`, which need no Kafka."""
+
+import io
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+
+import typer
+
+from aspectmodels.errors import AspectError
+from aspectstream.cli.options import EXTRACTION, LEARNING, with_settings
+from aspectstream.cli.reading import with_reader
+from aspectstream.cli.terminal import counted, progress, say, write_line
+from aspectstream.settings import Settings
+
+if TYPE_CHECKING:
+    from aspectmodels import Model
+    from aspectmodels.records import Listing
+    from aspectstream.files.reader import Reader
+
+Event = TypeVar("Event")
+
+_FILES = "JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)]
+ModelFile = Annotated[Path, typer.Option("--model", metavar="MODEL", help="A file that learn wrote.")]
+Jobs = Annotated[int, typer.Option("--jobs", "-j", min=0, metavar="N", help="Processes; 0 for every core.")]
+
+
+@with_settings(*LEARNING)
+@with_reader
+def learn(
+    settings: Settings,
+    reader: "Reader",
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help=_FILES)] = None,
+    labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Labels; repeatable.")] = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Learn a model from files, with no Kafka.
+
+    One model file holds all the domains in the listings, the labels, or both.
+
+    \b
+    Example: aspectstream learn listings.jsonl --labels labels.jsonl --out shop.model
+    """
+    if not files and not labels:
+        raise AspectError("There is nothing to learn from. Name a file of listings, or one with --labels.")
+    _check_destination(out, [*(files or ()), *(labels or ())])
+    listings = reader.listings(files or ())
+    judged = list(reader.labels(labels or (), own_columns=bool(files)))
+
+    import aspectmodels
+    from aspectmodels.overrides import load_overrides
+
+    overrides = load_overrides(settings.overrides) if settings.overrides else {}
+    with progress() as advance:
+        model = aspectmodels.learn(
+            listings,
+            judged,
+            preset=settings.preset,
+            overrides=overrides,
+            spacy_model=settings.spacy_model,
+            jobs=_processes(jobs),
+            progress=advance,
+        )
+    model.save(out)
+    judgements = Counter(label.domain for label in judged)
+    for name, domain in model.domains.items():
+        sources = f"{counted(domain.listings, 'listing')}, {counted(judgements[name], 'label')}"
+        say(f"{name}: {sources}, digest {domain.digest}")
+    for name in sorted(overrides.keys() - model.domains.keys()):
+        say(f"The overrides for {name!r} were not used: no row is in that domain.")
+    say(f"Wrote {out}.")
+
+
+@with_settings(*EXTRACTION)
+@with_reader
+def extract(
+    settings: Settings,
+    reader: "Reader",
+    files: Files,
+    model: ModelFile,
+    form: Annotated[
+        Literal["jsonl", "csv"], typer.Option("--format", help="An event a line, or an aspect a row.")
+    ] = "jsonl",
+    jobs: Jobs = 1,
+) -> None:
+    """Print each listing's aspects, with no Kafka.
+
+    \b
+    Example: aspectstream extract listings.csv --model shop.model --format csv > aspects.csv
+    """
+    import aspectmodels
+    from aspectstream.files.aspect_csv import write_aspects
+
+    learned = aspectmodels.Model.load(model)
+    events = aspectmodels.extract(
+        _listings(reader, files, learned),
+        learned,
+        min_score=settings.min_score,
+        spacy_model=settings.spacy_model,
+        jobs=_processes(jobs),
+    )
+    if form == "csv":
+        # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+        table = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
+        write_aspects(_shown("extracting", events), table)
+        table.detach()
+    else:
+        _write_json(_shown("extracting", events))
+
+
+@with_settings("spacy_model")
+@with_reader
+def validate(settings: Settings, reader: "Reader", files: Files, model: ModelFile, jobs: Jobs = 1) -> None:
+    """Print each listing's term verdicts, with no Kafka.
+
+    Example: aspectstream validate listings.jsonl --model shop.model
+    """
+    import aspectmodels
+
+    learned = aspectmodels.Model.load(model)
+    events = aspectmodels.validate(
+        _listings(reader, files, learned), learned, spacy_model=settings.spacy_model, jobs=_processes(jobs)
+    )
+    _write_json(_shown("validating", events))
+
+
+def _listings(reader: "Reader", files: list[Path], model: "Model") -> Iterator["Listing"]:
+    from aspectmodels.records import DEFAULT_DOMAIN
+
+    known = list(model.domains)
+    met = set(known)
+    for listing in reader.listings(files, known[0] if len(known) == 1 else DEFAULT_DOMAIN):
+        if listing.domain not in met:
+            met.add(listing.domain)
+            say(
+                f"The model has no domain {listing.domain!r}, so its events are provisional. "
+                f"Learn it too, or pass --domain with one of: {', '.join(known[:20])}."
+            )
+        yield listing
+
+
+def _check_destination(out: Path, inputs: list[Path]) -> None:
+    """Learning takes a while, so a bad --out is refused first."""
+    if out.is_dir() or not os.access(out.parent, os.W_OK):
+        raise AspectError(f"Cannot write {out}. Give --out a file name in a folder that you can write to.")
+    if out.resolve() in map(Path.resolve, inputs):
+        raise AspectError(f"{out} is one of the inputs. Give --out another name.")
+
+
+def _processes(jobs: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(jobs or cores, cores)
+
+
+def _shown(phase: str, events: Iterable[Event]) -> Iterator[Event]:
+    with progress(beside_results=True) as advance:
+        for done, event in enumerate(events, 1):
+            yield event
+            advance(phase, done)
+
+
+def _write_json(events: Iterable[object]) -> None:
+    import msgspec
+
+    for line in map(msgspec.json.Encoder().encode, events):
+        write_line(line)

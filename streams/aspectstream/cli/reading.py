@@ -1,0 +1,67 @@
+"""The flags of every command that reads files."""
+
+import functools
+import inspect
+from typing import Annotated, Any
+
+import typer
+
+from aspectstream.cli.options import Command
+from aspectstream.cli.terminal import counted, say
+from aspectstream.files.rows import Format, Layout
+
+SOME_ROWS_REFUSED = 3
+
+
+def _flag(description: str, metavar: str = "NAME") -> Any:
+    return typer.Option(help=description, metavar=metavar, show_default=False)
+
+
+def _layout(
+    *,
+    domain: Annotated[str | None, _flag("Put every row in this domain, whatever the file says.")] = None,
+    lang: Annotated[str | None, _flag("The language of every row.", "en|fr")] = None,
+    text_column: Annotated[
+        list[str] | None, _flag("The column of the text; repeat to join several. Default: text, description.")
+    ] = None,
+    id_column: Annotated[str | None, _flag("The column of the id. Default: id, or from the content.")] = None,
+    meta_column: Annotated[list[str] | None, _flag("A column to pass on in meta; repeatable.")] = None,
+    encoding: Annotated[str | None, _flag("Such as cp1252 or utf-16. Default: UTF-8.")] = None,
+    sheet: Annotated[str | None, _flag("The sheet of a workbook that has several tables.")] = None,
+    input_format: Annotated[
+        Format | None, _flag("Default: from the name or the content.", "json|csv|xlsx|text")
+    ] = None,
+) -> Layout:
+    return Layout(
+        tuple(text_column or ()),
+        id_column,
+        tuple(meta_column or ()),
+        domain,
+        lang,
+        encoding,
+        sheet,
+        input_format,
+    )
+
+
+def with_reader(command: Command) -> Command:
+    """Give a command the file flags. Its `reader` argument gets the result; bad rows set the exit status."""
+    flags = inspect.signature(_layout).parameters
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        from aspectstream.files.reader import Reader
+
+        reader = Reader(_layout(**{name: arguments.pop(name) for name in flags}), say)
+        command(reader=reader, **arguments)
+        if reader.derived:
+            say(f"Derived the id of {counted(reader.derived, 'row')} from the content; see --id-column.")
+        if reader.refused:
+            say(f"Refused {counted(reader.refused, 'row')}, listed above.")
+            raise typer.Exit(SOME_ROWS_REFUSED)
+
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "reader"]
+    parameters = [*own, *flags.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,1 @@
+"""The one reader of listing and label files, shared by every command that takes a file."""

@@ -1,0 +1,107 @@
+"""From a file's bytes to its rows, whatever its format."""
+
+import codecs
+import gzip
+import io
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, cast
+
+from aspectstream.files.delimited import delimited_rows, looks_like_table
+from aspectstream.files.header import SEARCHED_ROWS
+from aspectstream.files.json_rows import SPREAD, json_lines, json_values
+from aspectstream.files.rows import (
+    MAX_ROW_CHARS,
+    FileError,
+    Format,
+    Layout,
+    Row,
+    is_blank,
+    too_long,
+    undecodable,
+    whole_lines,
+)
+
+STDIN = Path("-")
+
+_FORMATS: dict[str, Format] = {
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".xlsx": "xlsx",
+}
+_OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an xls or encrypted workbook", b"PAR1": "Parquet", b"Obj\x01": "Avro"}
+_JSON_OBJECT = re.compile(r'\s*\{\s*"')
+
+
+def read_rows(path: Path, layout: Layout) -> Iterator[Row]:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    form = layout.format or _FORMATS.get(suffix)
+    with ExitStack() as stack:
+        # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
+        file: IO[bytes] = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))
+        try:
+            if _magic(file).startswith(b"\x1f\x8b"):
+                file = cast("IO[bytes]", stack.enter_context(gzip.open(file)))
+            if not (magic := _magic(file)):
+                return
+            if other := _OTHER_FORMATS.get(magic):
+                raise FileError(f"This is {other}, which cannot be read. Save it as CSV, xlsx or JSON Lines.")
+            if form == "xlsx" or magic == b"PK\x03\x04":
+                from aspectstream.files.workbook import workbook_rows
+
+                seekable = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(file, seekable)
+                yield from workbook_rows(seekable, layout)
+            else:
+                yield from _text_rows(_pieces(file, layout.encoding), form, layout)
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise FileError("The gzip data is damaged or cut short. Fetch or compress it again.") from None
+        except UnicodeError:
+            raise FileError(undecodable(layout.encoding).message) from None
+
+
+def _magic(file: IO[bytes]) -> bytes:
+    return bytes(file.peek(4)[:4])  # type: ignore[attr-defined]
+
+
+def _pieces(file: IO[bytes], encoding: str | None) -> Iterator[str]:
+    try:
+        name = codecs.lookup(encoding or "utf-8").name
+        text = io.TextIOWrapper(file, "utf-8-sig" if name == "utf-8" else name, "surrogateescape")
+    except LookupError:
+        raise FileError(f"The --encoding {encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
+    return iter(lambda: text.readline(MAX_ROW_CHARS), "")
+
+
+def _text_rows(pieces: Iterator[str], form: Format | None, layout: Layout) -> Iterator[Row]:
+    head = []
+    for first in pieces:
+        head.append(first)
+        if not is_blank(first):
+            break
+    else:
+        return iter(())
+    if "\0" in first[:4]:  # no text starts so, and UTF-16 read as UTF-8 does
+        raise FileError(undecodable(layout.encoding).message)
+    if form == "json" or (form is None and (SPREAD.match(first) or _JSON_OBJECT.match(first))):
+        return (json_values if SPREAD.match(first) else json_lines)(chain(head, pieces))
+    if form is None:
+        head += islice(pieces, SEARCHED_ROWS)
+        form = "csv" if looks_like_table(head, layout) else "text"
+    lines = chain(head, pieces)
+    return delimited_rows(lines, layout) if form == "csv" else _plain_lines(lines)
+
+
+def _plain_lines(pieces: Iterator[str]) -> Iterator[Row]:
+    for number, line in whole_lines(pieces):
+        if line is None or not is_blank(line):
+            yield Row(f"line {number}", too_long() if line is None else {"text": line.removesuffix("\n")})

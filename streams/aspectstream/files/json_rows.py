@@ -1,0 +1,72 @@
+"""JSON Lines, and JSON spread over lines: an array, or indented objects as jq prints them."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from aspectmodels.errors import BadRecordError
+from aspectstream.files.rows import MAX_ROW_CHARS, FileError, Row, is_blank, too_long, whole_lines
+
+SPREAD = re.compile(r'\s*(\[\s*([{"\]]|$)|\{\s*$)')
+
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+_REFILL_CHARS = 65_536
+# The standard decoder, unlike orjson, takes the NaN and the raw tabs that exports leave.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def json_lines(pieces: Iterator[str]) -> Iterator[Row]:
+    for number, line in whole_lines(pieces):
+        if line is None:
+            yield Row(f"line {number}", too_long())
+        elif not is_blank(line):
+            yield Row(f"line {number}", _decode(line))
+
+
+def _decode(line: str) -> object:
+    try:
+        # Files that were joined have a byte-order mark where each began.
+        return _DECODER.decode(line.lstrip("\ufeff").rstrip().removesuffix(","))
+    except (ValueError, RecursionError) as error:
+        return BadRecordError("bad_json", f"This is not JSON ({_cause(error)}). Write one object a line.")
+
+
+def json_values(pieces: Iterator[str]) -> Iterator[Row]:
+    """One value at a time, so that a large array is never in memory."""
+    text, position, line, count, unclosed = "", 0, 1, 0, 0
+    while True:
+        gap = _BETWEEN_VALUES.match(text, position)
+        assert gap is not None
+        unclosed += gap[0].count("[") - gap[0].count("]")
+        line, position = line + gap[0].count("\n"), gap.end()
+        try:
+            value, end = _DECODER.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            pending = len(text) - position
+            if pending <= MAX_ROW_CHARS and (more := _take(pieces, max(_REFILL_CHARS, pending))):
+                text, position = text[position:] + more, 0
+                continue
+            if not pending and unclosed <= 0:
+                return
+            cause = _cause(error) if pending else "the array is not closed"
+            raise FileError(
+                f"Record {count + 1}, from line {line}, is not JSON of at most {MAX_ROW_CHARS:,} characters "
+                f"({cause}). Mend it there; the rest of the file was not read."
+            ) from None
+        count += 1
+        yield Row(f"record {count} (line {line})", value)
+        line, position = line + text.count("\n", position, end), end
+
+
+def _take(pieces: Iterator[str], size: int) -> str:
+    taken = []
+    while size > 0 and (piece := next(pieces, "")):
+        taken.append(piece)
+        size -= len(piece)
+    return "".join(taken)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error.msg.removesuffix(' at')} at column {error.colno}"
+    return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"

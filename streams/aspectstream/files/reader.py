@@ -1,0 +1,172 @@
+"""From rows to listings and labels. A bad row is reported, and the others go through."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from aspectmodels.errors import BadRecordError
+from aspectmodels.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
+from aspectstream.files.formats import STDIN, read_rows
+from aspectstream.files.header import Cells
+from aspectstream.files.rows import (
+    LABEL_COLUMNS,
+    UNDECODED,
+    USUAL_COLUMNS,
+    FileError,
+    Layout,
+    fold,
+    undecodable,
+)
+
+Record = TypeVar("Record", Listing, Label)
+Fields = dict[str, Any]
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Reader:
+    """`report` gets a line for each bad row and each doubt.
+
+    `refused` counts the bad rows, `derived` those with no id, and `domains` those that went through.
+    """
+
+    def __init__(self, layout: Layout, report: Callable[[str], None]) -> None:
+        self.layout = layout
+        self.refused = 0
+        self.derived = 0
+        self.domains: Counter[str] = Counter()
+        self._report = report
+        self._spellings: dict[str, str] = {}
+
+    def listings(self, paths: Iterable[Path], domain: str = DEFAULT_DOMAIN) -> Iterator[Listing]:
+        """`domain` is for the rows that name none."""
+        return self._read(_checked(paths), partial(self._listing, domain), self.layout)
+
+    def labels(self, paths: Iterable[Path], *, own_columns: bool = False) -> Iterator[Label]:
+        """With `own_columns`, the layout's columns and format describe other files than these."""
+        shared = Layout(domain=self.layout.domain, lang=self.layout.lang, encoding=self.layout.encoding)
+        return self._read(_checked(paths), self._label, shared if own_columns else self.layout)
+
+    def _read(
+        self, paths: list[Path], parse: Callable[[Fields, Layout], Record], layout: Layout
+    ) -> Iterator[Record]:
+        for path in paths:
+            name = "standard input" if path == STDIN else str(path)
+            unseen, rows = set(layout.named_columns), 0
+            try:
+                for rows, (place, content) in enumerate(read_rows(path, layout), 1):  # noqa: B007
+                    try:
+                        fields = _fields(content)
+                        unseen = set() if isinstance(content, Cells) else unseen.difference(fields)
+                        record = parse(fields, layout)
+                    except BadRecordError as error:
+                        self.refused += 1
+                        self._report(f"{name}, {place}: {error}")
+                    else:
+                        self._count(record.domain, f"{name}, {place}")
+                        yield record
+                if not rows:
+                    self._report(f"{name} holds no rows.")
+                elif unseen:
+                    raise FileError(f"No record has a field named {min(unseen)!r}. Check its spelling.")
+            except FileError as error:
+                raise FileError(f"{name}: {error}") from None
+
+    def _count(self, domain: str, place: str) -> None:
+        if domain not in self.domains:
+            letters = re.sub(r"\W", "", unicodedata.normalize("NFKC", domain).casefold())
+            if (twin := self._spellings.setdefault(letters, domain)) != domain:
+                self._report(f"{place}: {domain!r} and {twin!r} are two domains. If one, spell them alike.")
+        self.domains[domain] += 1
+
+    def _listing(self, domain: str, fields: Fields, layout: Layout) -> Listing:
+        record = _record(fields, layout, USUAL_COLUMNS)
+        if layout.meta_columns:
+            record["meta"] = {name: fields.get(fold(name)) for name in layout.meta_columns}
+        elif isinstance(fields, Cells) and "meta" in record:
+            record["meta"] = _json_cell(record["meta"])
+        if self._lacks_id(record, layout):
+            record["id"] = _derived_id(parse_listing(record, key="-", domain=domain))
+        return parse_listing(record, domain=domain)
+
+    def _label(self, fields: Fields, layout: Layout) -> Label:
+        record = _record(fields, layout, (*USUAL_COLUMNS, *LABEL_COLUMNS))
+        if isinstance(fields, Cells):
+            record |= {name: _json_cell(record[name]) for name in ("start", "end", "terms") if name in record}
+            record |= {"label": _TRUTH.get(fold(record["label"]))} if "label" in record else {}
+        if self._lacks_id(record, layout):
+            # The verdict is no part of the id, so that a corrected label replaces the old one.
+            record["id"] = _derived_id(parse_label(record, key="-"), record.get("start"), record.get("end"))
+        return parse_label(record)
+
+    def _lacks_id(self, record: Fields, layout: Layout) -> bool:
+        if record.get("id") not in (None, ""):
+            return False
+        if layout.id_column:
+            raise BadRecordError("no_id", f"There is no id in {layout.id_column!r}. Fill it in.")
+        self.derived += 1
+        return True
+
+
+def _record(fields: Fields, layout: Layout, columns: Iterable[str]) -> Fields:
+    record = {name: fields[name] for name in columns if name in fields}
+    if layout.text_columns:
+        parts = (fields.get(fold(name)) for name in layout.text_columns)
+        record["text"] = "\n".join(part for part in parts if isinstance(part, str) and part.strip())
+        record.pop("description", None)
+    if layout.id_column:
+        record["id"] = fields.get(fold(layout.id_column))
+    if layout.ids_only and record.get("id") not in (None, ""):
+        return {"id": record["id"], "text": "-", "start": 0, "end": 1, "label": True}
+    for value in record.values():
+        if isinstance(value, str) and UNDECODED.search(value):
+            raise undecodable(layout.encoding)
+    if not any(record.get(name) for name in ("text", "description")):
+        columns = " or ".join(map(repr, layout.text_columns or ("text", "description")))
+        raise BadRecordError("no_text", f"There is no text in {columns}. Fill it in, or use --text-column.")
+    return record | {name: value for name in ("domain", "lang") if (value := getattr(layout, name))}
+
+
+def _checked(paths: Iterable[Path]) -> list[Path]:
+    """A mistyped name should stop the command before it has done half its work."""
+    paths = list(paths)
+    for path in paths:
+        if path != STDIN and (path.is_dir() or not path.exists()):
+            problem = (
+                "is a folder. Name the files in it" if path.is_dir() else "does not exist. Check its name"
+            )
+            raise FileError(f"{path} {problem}.")
+    return paths
+
+
+def _fields(content: object) -> Fields:
+    if isinstance(content, BadRecordError):
+        raise content
+    if isinstance(content, Cells):
+        return content
+    if isinstance(content, str):
+        return {"text": content}
+    if not isinstance(content, dict):
+        raise BadRecordError("not_an_object", 'This is not a JSON object. Write {"id": …, "text": …}.')
+    # Beside "id", an "ID" is some other field.
+    return {fold(name): value for name, value in content.items()} | content
+
+
+def _json_cell(cell: str) -> object:
+    with suppress(ValueError, RecursionError):
+        value = json.loads(cell)
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    return cell
+
+
+def _derived_id(draft: Listing | Label, *position: object) -> str:
+    """The same content gets the same id, so that a file published twice counts once."""
+    content = json.dumps([draft.domain, draft.lang, draft.text, *position])
+    return hashlib.sha256(content.encode()).hexdigest()[:24]

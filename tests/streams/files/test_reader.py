@@ -1,0 +1,225 @@
+import csv
+import gzip
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aspectmodels.records import Listing, Occurrence
+from aspectstream.files.reader import Reader
+from aspectstream.files.rows import MAX_ROW_CHARS, FileError, Layout
+
+ROWS = [["007", "Oak table, six chairs"], ["b", 'Café stool\n30" high']]
+EXPECTED = [Listing(*row) for row in ROWS]
+OBJECTS = [{"id": id, "text": text} for id, text in ROWS]
+JSON_LINES = "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in OBJECTS)
+
+
+def table(rows=ROWS, header=("id", "text"), **dialect):
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n", **dialect).writerows([header, *rows])
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content, kind="listings", **layout):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        reports = []
+        records = list(getattr(Reader(Layout(**layout), reports.append), kind)([path]))
+        return records, [report.removeprefix(str(path)) for report in reports]
+
+    return read
+
+
+SAME = {
+    "clean.csv": table(),
+    "semicolons.csv": table(delimiter=";"),
+    "pipes.csv": table(delimiter="|"),
+    "tabs.tsv": table(delimiter="\t"),
+    "excel-tabs.txt": table(delimiter="\t"),
+    "no-suffix": table(),
+    "bom.csv": "\ufeff" + table(),
+    "crlf.csv": table().replace("\n", "\r\n"),
+    "cr.csv": table().replace("\n", "\r"),
+    "capitals.CSV": table(header=[" ID ", "Description"]),
+    "empty-rows.csv": "\n" + table([[], ROWS[0], ["", " "], ROWS[1], ["", ""]]),
+    "title.csv": "sep=;\nStock list, June\nDescription;all that we have\n\n" + table(delimiter=";"),
+    "title.txt": "Stock list\n\n" + table(),
+    "joined.csv": table(ROWS[:1]) + "\ufeff" + table(ROWS[1:]),
+    "reordered.csv": table([[text, "9", id] for id, text in ROWS], ["text", "price", "id"]),
+    "zipped.csv.gz": gzip.compress(table().encode()),
+    "clean.jsonl": JSON_LINES,
+    "json-no-suffix": JSON_LINES,
+    "untidy.jsonl": "\ufeff\n" + JSON_LINES.replace("\n", "\r\n \r\n").replace('"id"', '"price": NaN, "ID"'),
+    "zipped-no-suffix": gzip.compress(JSON_LINES.encode()),
+    "array.json": json.dumps(OBJECTS),
+    "indented.json": json.dumps(OBJECTS, indent=2),
+    "array.jsonl": json.dumps(OBJECTS, indent=2),
+    "from-jq": "\n".join(json.dumps(item, indent=2) for item in OBJECTS),
+    "clean.xlsx": saved(workbook(Stock=[["id", "text"], *ROWS])),
+    "untidy.xlsx": saved(
+        workbook(
+            Notes=[["Exported in June"]],
+            Stock=[["Stock"], [], [None, "Id", "DESCRIPTION"], *([None, *row] for row in ROWS), []],
+        )
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(read, name):
+    assert read(name, SAME[name]) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "a.csv"), ("utf-16", "a.txt")])
+def test_another_encoding_is_read_when_named(read, encoding, name):
+    assert read(name, table(delimiter="\t").encode(encoding), encoding=encoding) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.csv", table()), ("a.jsonl", JSON_LINES)])
+def test_a_row_that_is_not_utf8_names_the_flag(read, name, text):
+    listings, (report,) = read(name, text.encode("cp1252"))
+    assert listings == EXPECTED[:1]
+    assert "not UTF-8" in report and "--encoding" in report
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "layout", "message"),
+    [
+        ("a.csv", table().encode("utf-16"), {}, "not UTF-8.*--encoding"),
+        ("a.csv", table(), {"encoding": "klingon"}, "--encoding 'klingon' is unknown"),
+        ("a.csv", table(header=["sku", "body"]), {}, "'sku', 'body'.*--text-column"),
+        ("piped", table(header=["sku", "body"]), {}, "'sku', 'body'.*--input-format text"),
+        ("a.csv", table(), {"id_column": "sku"}, "No column is named 'sku'"),
+        ("a.jsonl", JSON_LINES, {"text_columns": ("titel", "text")}, "field named 'titel'"),
+        ("a.csv", "id,Text,text\n1,a,b\n", {}, "Two columns are named 'text'"),
+        ("a.csv", "id,text\n" + '1,a","b\n' * 500, {}, "quotes are left open"),
+        ("a.json", json.dumps(OBJECTS)[:-9], {}, "Record 2, from line 1, is not JSON"),
+        ("a.json", json.dumps(OBJECTS)[:-1], {}, "array is not closed"),
+        ("a.json.gz", gzip.compress(JSON_LINES.encode())[:-12], {}, "gzip data is damaged"),
+        ("a.xlsx", SAME["clean.xlsx"][:900], {}, "not a whole xlsx"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "xls or encrypted workbook"),
+        ("a.xlsx", saved(workbook(A=[["text"], ["a"]], B=[["text"], ["b"]])), {}, "'A', 'B'.* --sheet"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_names_its_cause(read, name, content, layout, message):
+    with pytest.raises(FileError, match=message):
+        read(name, content, **layout)
+
+
+def test_bad_csv_rows_are_numbered_and_the_others_go_through(read):
+    content = 'id,text\n1,"two\nlines"\n2,\n3,oak, table\n4,"open quote\n5,pine\n6,"elm, old"\n'
+    listings, reports = read("a.csv", content)
+    assert listings == [Listing("1", "two\nlines"), Listing("5", "pine"), Listing("6", "elm, old")]
+    assert [report.split(":")[0] for report in reports] == [f", row {n} (line {n + 1})" for n in (3, 4, 5)]
+    assert ["no text" in reports[0], "3 cells" in reports[1], "not closed" in reports[2]] == [True] * 3
+
+
+def test_bad_json_lines_are_numbered_and_the_others_go_through(read):
+    deep, long = '{"a":' + "[" * 10_000, '{"text": "' + "a" * MAX_ROW_CHARS + '"}'
+    lines = ['{"id": 1,', "[1]", '{"id": 2}', deep, long, '{"text": "\\ud83d"}', '{"id": 9, "text": "oak"}']
+    listings, reports = read("a.jsonl", "\n".join(lines))
+    assert listings == [Listing(9, "oak")]
+    causes = ["not JSON", "not a JSON object", "--text-column", "too deeply", "longer than", "surrogate"]
+    for number, (report, cause) in enumerate(zip(reports, causes, strict=True), 1):
+        assert report.startswith(f", line {number}: ") and cause in report
+
+
+def test_an_array_larger_than_the_row_limit_is_streamed(read):
+    objects = [{"id": n, "text": "oak table " * 90} for n in range(5_000)]
+    content = json.dumps(objects)
+    assert len(content) > MAX_ROW_CHARS
+    assert read("a.json", content) == ([Listing(**item) for item in objects], [])
+
+
+def test_plain_text_has_a_listing_a_line(read):
+    lines = ["[NEW] Flat, two beds, garden", "Description", '"Stunning" house, three beds, garage']
+    listings, _ = read("a.txt", "\r\n\r\n".join(lines))
+    assert [listing.text for listing in listings] == lines
+
+
+def test_a_single_column_and_an_unquoted_tsv_keep_their_punctuation(read):
+    assert read("a.csv", "text\nOak, old\n")[0][0].text == "Oak, old"
+    assert read("a.tsv", 'id\ttext\n1\t"Rare" oak\n') == ([Listing("1", '"Rare" oak')], [])
+
+
+def test_derived_ids_depend_on_the_content_alone(read):
+    first, _ = read("a.txt", "oak table\npine shelf\n")
+    again, _ = read("b.csv", "id,text\n,pine shelf\n,oak table\n")
+    elsewhere, _ = read("a.txt", "oak table\n", domain="antiques")
+    assert first == again[::-1]
+    assert len({listing.id for listing in first + elsewhere}) == 3
+    # Published ids are stored in users' topics, so the derivation may never change.
+    assert first[0].id == "d20902f9c121688f46084506"
+
+
+def test_named_columns(read):
+    content = "SKU,Title,Details,Price,domain\n007,Oak table,Seats six,120,x\n,Elm,,3,x\n"
+    layout = {"text_columns": ("title", "details"), "id_column": "sku", "meta_columns": ("Price",)}
+    listings, (report,) = read("a.csv", content, domain="furniture", **layout)
+    assert listings == [Listing("007", "Oak table\nSeats six", "furniture", meta={"Price": "120"})]
+    assert report.startswith(", row 3: There is no id in 'sku'")
+
+
+def test_a_workbook_gives_its_cells_as_shown(read):
+    book = workbook(A=[["text"]], B=[["id", "text"], [7, "oak_x000D_\nelm"], [12.0, "ash"]])
+    book["B"]["A2"].number_format = "000"
+    assert read("a.xlsx", saved(book), sheet="b") == ([Listing("007", "oak\nelm"), Listing("12", "ash")], [])
+
+
+def test_labels_from_a_table_and_a_correction_keeps_the_id(read):
+    content = (
+        "Text,term,start,end,label\nThe bank,bank,4,8.0,TRUE\nThe bank,bank,4,8,no\nThe bank,bank,4,9,1\n"
+    )
+    (first, corrected), (report,) = read("a.csv", content, "labels")
+    assert first.occurrences == (Occurrence(4, 8, True, "bank"),)
+    assert (corrected.id, corrected.occurrences[0].label) == (first.id, False)
+    assert report.startswith(", row 4: The offsets 4 to 9")
+
+
+def test_doubts_are_reported(read):
+    assert read("a.csv", "") == ([], [" holds no rows."])
+    _, (report,) = read("a.csv", "text,domain\noak,furniture\nelm,Furniture\n")
+    assert "'Furniture' and 'furniture' are two domains" in report
+
+
+def test_a_missing_file_is_refused_before_any_is_read():
+    with pytest.raises(FileError, match=r"nowhere\.csv does not exist"):
+        Reader(Layout(), print).listings([Path(__file__), Path("nowhere.csv")])
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*b'",;\t\n\r{}[]:1 \xff\0'.hex(" ").split(), "74657874", "6964"])),
+    st.sampled_from(["a.csv", "a.json", "a.txt", "a.xlsx"]),
+)
+def test_any_bytes_give_listings_or_a_message(tmp_path_factory, parts, name):
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(bytes.fromhex("".join(parts)))
+    try:
+        assert all(listing.text.strip() for listing in Reader(Layout(), len).listings([path]))
+    except FileError as error:
+        assert str(error).startswith(str(path))
