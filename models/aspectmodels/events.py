@@ -7,6 +7,7 @@ from msgspec import Struct
 SCHEMA = 1
 
 Verdict = Literal["term", "non_term", "undetermined"]
+Basis = Literal["labels", "domain", "weak", "none"]
 
 
 class Span(Struct, frozen=True):
@@ -77,7 +78,7 @@ class Validation(Struct, frozen=True, gc=False):
     end: int
     verdict: Verdict
     score: float
-    basis: Literal["labels", "domain", "weak", "none"]
+    basis: Basis
     hypotheses: tuple[Hypothesis, ...]
 
 

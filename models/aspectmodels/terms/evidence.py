@@ -1,12 +1,14 @@
 """What is kept of a label: its tagged words, from which any preset derives the rows of its contexts."""
 
 from bisect import bisect_left, bisect_right
+from hashlib import blake2b
 
+import msgspec
 from msgspec import Struct
 
 from aspectmodels.records import Label
 from aspectmodels.terms.attributes import REACH
-from aspectmodels.terms.passage import Passage
+from aspectmodels.terms.passage import Passage, read_passage
 from aspectmodels.text.document import Document
 
 EVIDENCE_FORMAT = 1
@@ -22,20 +24,20 @@ class Judgement(Struct, frozen=True, array_like=True, gc=False):
 
 
 class LabelEvidence(Struct, frozen=True):
-    """`document` groups labels for cross-validation."""
+    """`document` groups labels for cross-validation. `digest` is of all the rest."""
 
     id: str | int
     document: str | None
     exhaustive: bool
     passage: Passage
     judgements: tuple[Judgement, ...]
+    digest: str
     format: int = EVIDENCE_FORMAT
 
 
 def label_evidence(label: Label, document: Document) -> LabelEvidence:
-    passage = Passage.of(document)
-    starts = [token.start for sentence in document.sentences for token in sentence]
-    ends = [token.end for sentence in document.sentences for token in sentence]
+    passage, tokens = read_passage(document)
+    starts, ends = [token.start for token in tokens], [token.end for token in tokens]
     judgements = []
     for occurrence in label.occurrences:
         start, end = bisect_right(ends, occurrence.start), bisect_left(starts, occurrence.end)
@@ -47,4 +49,5 @@ def label_evidence(label: Label, document: Document) -> LabelEvidence:
         first = max(0, min(judgement.start for judgement in judgements) - REACH)
         passage = passage.cut(first, max(judgement.end for judgement in judgements) + REACH)
         judgements = [Judgement(j.term, j.start - first, j.end - first, j.label) for j in judgements]
-    return LabelEvidence(label.id, label.document, label.exhaustive, passage, tuple(judgements))
+    content = (label.id, label.document, label.exhaustive, passage, tuple(judgements))
+    return LabelEvidence(*content, blake2b(msgspec.json.encode(content), digest_size=12).hexdigest())

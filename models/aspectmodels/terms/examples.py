@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from aspectmodels.terms.attributes import paper_attributes, phrase
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.finder import Finder
+from aspectmodels.terms.passage import split_spelling
 
 
 class Example(NamedTuple):
@@ -22,8 +24,12 @@ class Example(NamedTuple):
         return " ".join(self.source.passage.words[self.start : self.end])
 
 
+def canonical(labels: Iterable[LabelEvidence]) -> list[LabelEvidence]:
+    return sorted(labels, key=lambda label: label.digest)
+
+
 def gather_examples(labels: Iterable[LabelEvidence], induced: Sequence[str]) -> dict[str, list[Example]]:
-    ordered = sorted(labels, key=lambda label: (label.passage.words, str(label.id), repr(label.judgements)))
+    ordered = canonical(labels)
     examples: dict[str, list[Example]] = defaultdict(list)
     for label in ordered:
         for judged in label.judgements:
@@ -32,10 +38,16 @@ def gather_examples(labels: Iterable[LabelEvidence], induced: Sequence[str]) -> 
         finder = candidate_finder({term: spellings(examples[term]) for term in sorted(examples)}, induced)
         for label in whole_texts:
             listed = {(judged.start, judged.end) for judged in label.judgements}
-            for start, end, term in finder.find(label.passage.words, label.passage.lemmas):
+            for start, end, term in finder.find_in(label.passage):
                 if (start, end) not in listed:
                     examples[term].append(Example(label, start, end, False, False))
     return dict(sorted(examples.items()))
+
+
+def paper_rows(term: str, examples: Sequence[Example]) -> tuple[list[frozenset[str]], list[frozenset[str]]]:
+    """The positive and the negative context of the paper."""
+    rows = [(paper_attributes(e.source.passage, term, e.start, e.end), e.label) for e in examples]
+    return [row for row, label in rows if label], [row for row, label in rows if not label]
 
 
 def spellings(examples: Iterable[Example]) -> tuple[str, ...]:
@@ -44,20 +56,19 @@ def spellings(examples: Iterable[Example]) -> tuple[str, ...]:
 
 def candidate_finder(labelled: dict[str, tuple[str, ...]], induced: Sequence[str]) -> Finder:
     """`labelled` gives the spellings that labels list for each candidate."""
-    return Finder(
-        [
-            *((term, term) for term, listed in labelled.items() if term in listed),
-            *((spelling, term) for term, listed in labelled.items() for spelling in listed),
-            *((term, term) for term in (*labelled, *induced)),
-        ]
-    )
+    spelt = [
+        *((term, term) for term, listed in labelled.items() if term in listed),
+        *((spelling, term) for term, listed in labelled.items() for spelling in listed),
+        *((term, term) for term in (*labelled, *induced)),
+    ]
+    return Finder((split_spelling(spelling), term) for spelling, term in spelt)
 
 
 def contradictions(examples: Iterable[Example]) -> tuple[tuple[str, ...], ...]:
-    """The ids of each group of labels that judge one occurrence in one text both ways."""
+    """The ids of each group of labels that judge the same wording both ways."""
     groups = defaultdict(list)
     for example in examples:
-        groups[example.start, example.end, *example.source.passage.words].append(example)
+        groups[phrase(example.source.passage, example.start, example.end)].append(example)
     return tuple(
         sorted(
             tuple(sorted({str(example.source.id) for example in group}))

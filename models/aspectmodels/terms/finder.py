@@ -1,6 +1,9 @@
 """Finds the occurrences of candidates, nested ones too, in time that does not grow with their number."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from aspectmodels.terms.passage import Passage
 
 
 class _Node:
@@ -14,12 +17,12 @@ class _Node:
 class Finder:
     """A trie of spellings, in which a token matches by its word or by its lemma."""
 
-    def __init__(self, spellings: Iterable[tuple[str, str]]) -> None:
-        """Each item is words joined by spaces, and the candidate that they spell. The first one wins."""
+    def __init__(self, spellings: Iterable[tuple[Sequence[str], str]]) -> None:
+        """Each item is some words, and the candidate that they spell. The first one wins."""
         self._root = _Node()
         for spelling, term in spellings:
             node = self._root
-            for word in spelling.split(" "):
+            for word in spelling:
                 node = node.following.get(word) or node.following.setdefault(word, _Node())
             node.term = node.term or term
 
@@ -41,3 +44,10 @@ class Finder:
                         found.append((start, end + 1, node.term))
                         break
         return found
+
+    def find_in(self, passage: Passage) -> list[tuple[int, int, str]]:
+        return [
+            (first + start, first + end, term)
+            for first, last in pairwise([0, *passage.breaks])
+            for start, end, term in self.find(passage.words[first:last], passage.lemmas[first:last])
+        ]

@@ -4,12 +4,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 
 import msgspec
+from msgspec.structs import replace
 
-from aspectmodels.terms.attributes import paper_attributes
+from aspectmodels.terms.domain import domain_context
+from aspectmodels.terms.emerging import own_patterns, phrase_patterns
 from aspectmodels.terms.evidence import LabelEvidence
-from aspectmodels.terms.examples import Example, contradictions, gather_examples, spellings
+from aspectmodels.terms.examples import (
+    Example,
+    candidate_finder,
+    canonical,
+    contradictions,
+    gather_examples,
+    paper_rows,
+    spellings,
+)
 from aspectmodels.terms.hypotheses import minimal_hypotheses
-from aspectmodels.terms.model import Candidate, TermModel
+from aspectmodels.terms.model import Candidate, DomainContext, TermModel
+from aspectmodels.terms.weak import induce_weak
+
+# Where there is a domain-wide context, a candidate needs this many examples of each class to do better alone.
+MIN_OWN_EXAMPLES = 5
+
+# Raise this when the same labels would give other hypotheses, so that stored ones are not reused.
+METHOD_VERSION = 1
 
 
 def induce_terms(
@@ -19,31 +36,56 @@ def induce_terms(
     preset: str,
     previous: TermModel | None = None,
 ) -> TermModel:
-    """`previous` only saves time: a candidate whose examples are unchanged is not mined again."""
-    induced = tuple(sorted(set(candidates)))
-    known = previous.labelled if previous else {}
+    """`previous` only saves time: a context whose examples are unchanged is not mined again."""
+    previous = previous or TermModel()
+    induced, ordered = tuple(sorted(set(candidates))), canonical(labels)
+    examples = gather_examples(ordered, induced)
+    if preset == "paper":
+        labelled = {t: _candidate(t, e, "strict", previous.labelled.get(t)) for t, e in examples.items()}
+        return TermModel(induced, labelled)
+    domain = _domain(ordered, examples, previous.domain)
     labelled = {
-        term: _candidate(term, examples, preset, known.get(term))
-        for term, examples in gather_examples(labels, induced).items()
+        term: _candidate(term, own, "shared" if domain and _few(own) else "own", previous.labelled.get(term))
+        for term, own in examples.items()
     }
-    return TermModel(induced, labelled)
+    weak, pooled = induce_weak(counts, (term.rpartition(" ")[2] for term in (*induced, *labelled)))
+    return TermModel(induced, labelled, domain, weak, pooled)
 
 
-def _candidate(term: str, examples: list[Example], preset: str, known: Candidate | None) -> Candidate:
-    fingerprint = blake2b(msgspec.json.encode((preset, examples)), digest_size=12).hexdigest()
+def _fingerprint(*content: object) -> str:
+    return blake2b(msgspec.json.encode((METHOD_VERSION, content)), digest_size=12).hexdigest()
+
+
+def _few(examples: Sequence[Example]) -> bool:
+    """Labels of whole texts are left out: many of their negatives are only parts of a longer term."""
+    singles = [example.label for example in examples if not example.source.exhaustive]
+    return min(singles.count(True), singles.count(False)) < MIN_OWN_EXAMPLES
+
+
+def _domain(
+    labels: Sequence[LabelEvidence], examples: Mapping[str, Sequence[Example]], known: DomainContext | None
+) -> DomainContext | None:
+    fingerprint = _fingerprint([label.digest for label in labels])
     if known and known.fingerprint == fingerprint:
         return known
-    positives, negatives = (
-        [paper_attributes(e.source.passage, term, e.start, e.end) for e in examples if e.label == label]
-        for label in (True, False)
-    )
-    hypotheses, truncated = minimal_hypotheses(positives, negatives)
-    return Candidate(
-        len(positives),
-        len(negatives),
+    listed = {term: spelt for term, own in examples.items() if (spelt := spellings(own))}
+    return domain_context(labels, candidate_finder(listed, ()), fingerprint)
+
+
+def _candidate(term: str, examples: Sequence[Example], method: str, known: Candidate | None) -> Candidate:
+    fingerprint = _fingerprint(method, [(e.source.digest, *e[1:]) for e in examples])
+    if known and known.fingerprint == fingerprint:
+        return known
+    positives = sum(example.label for example in examples)
+    candidate = Candidate(
+        positives,
+        len(examples) - positives,
         spellings(examples),
-        tuple(hypotheses),
-        fingerprint,
-        contradictions(examples),
-        truncated,
+        fingerprint=fingerprint,
+        contradictions=contradictions(examples),
     )
+    if method == "strict":
+        hypotheses, truncated = minimal_hypotheses(*paper_rows(term, examples))
+        return replace(candidate, hypotheses=tuple(hypotheses), truncated=truncated)
+    patterns = own_patterns(examples) if method == "own" else {}
+    return replace(candidate, patterns=patterns, phrases=phrase_patterns(examples))

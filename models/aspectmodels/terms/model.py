@@ -3,12 +3,14 @@
 from msgspec import Struct
 
 from aspectmodels.events import Hypothesis
+from aspectmodels.terms.patterns import Patterns
 
 
 class Candidate(Struct, frozen=True, omit_defaults=True):
-    """What the labels say of one candidate.
+    """What its examples say of one candidate.
 
-    `fingerprint` digests its examples: while that stays the same, it is not mined again.
+    The paper preset fills `hypotheses`; the default one fills `patterns` and `phrases`.
+    `fingerprint` digests the examples: while it stays the same, they are not mined again.
     Each of `contradictions` holds the ids of labels that disagree on the same words.
     `truncated` means that mining hit its budget.
     """
@@ -17,13 +19,27 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     negatives: int
     spellings: tuple[str, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
+    patterns: Patterns = {}
+    phrases: Patterns = {}
     fingerprint: str = ""
     contradictions: tuple[tuple[str, ...], ...] = ()
     truncated: bool = False
 
 
+class DomainContext(Struct, frozen=True):
+    """Hypotheses across candidates. Only labels of whole texts teach it to `discover` new terms."""
+
+    patterns: Patterns
+    degrees: dict[str, str]
+    discovers: bool
+    fingerprint: str
+
+
 class TermModel(Struct, frozen=True, omit_defaults=True):
-    """`induced` are the aspect terms. `labelled` has the candidates that labels judge."""
+    """`induced` are the aspect terms. `weak` is by their last word, and `pooled` for any word."""
 
     induced: tuple[str, ...] = ()
     labelled: dict[str, Candidate] = {}
+    domain: DomainContext | None = None
+    weak: dict[str, Candidate] = {}
+    pooled: Patterns = {}

@@ -1,34 +1,26 @@
 """A tagged text as columns: the one form in which both labels and listings are described."""
 
+import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from msgspec import Struct
 
-from aspectmodels.text.document import Document
+from aspectmodels.text.document import Document, Token
+
+_HYPHEN = re.compile("(-)")
 
 
 class Passage(Struct, frozen=True, gc=False):
     """One entry a token in each column. `shapes` has one letter a token; `breaks` are sentence ends."""
 
+    lang: str
     words: list[str]
     lemmas: list[str]
     tags: list[str]
     pos: list[str]
     shapes: str
     breaks: list[int]
-
-    @classmethod
-    def of(cls, document: Document) -> "Passage":
-        tokens = [token for sentence in document.sentences for token in sentence]
-        return cls(
-            [token.word for token in tokens],
-            [token.lemma or token.word for token in tokens],
-            [token.tag for token in tokens],
-            [token.pos for token in tokens],
-            "".join([_shape(document.text[token.start : token.end]) for token in tokens]),
-            list(accumulate(map(len, document.sentences))),
-        )
 
     def sentence(self, start: int, end: int) -> tuple[int, int]:
         """The bounds of the sentences that hold these tokens."""
@@ -39,6 +31,7 @@ class Passage(Struct, frozen=True, gc=False):
         part = slice(start, end)
         breaks = [position - start for position in self.breaks if start < position < end]
         return Passage(
+            self.lang,
             self.words[part],
             self.lemmas[part],
             self.tags[part],
@@ -50,7 +43,45 @@ class Passage(Struct, frozen=True, gc=False):
     def name(self, start: int, end: int) -> str:
         """The candidate that these tokens spell: their words, with a final noun in the singular."""
         last = self.lemmas[end - 1] if self.pos[end - 1] == "NOUN" else self.words[end - 1]
-        return " ".join([*self.words[start : end - 1], last])
+        return " ".join([*self.words[start : end - 1], last]).replace(" - ", "-")
+
+
+def read_passage(document: Document) -> tuple[Passage, list[Token]]:
+    """The passage and its tokens. Hyphens split words here, since a label may judge half of "hard-line"."""
+    sentences = [
+        [piece for token in sentence for piece in (_pieces(token) if "-" in token.word else (token,))]
+        for sentence in document.sentences
+    ]
+    tokens = list(chain.from_iterable(sentences))
+    passage = Passage(
+        document.lang,
+        [token.word for token in tokens],
+        [token.lemma or token.word for token in tokens],
+        [token.tag or token.pos for token in tokens],
+        [token.pos for token in tokens],
+        "".join([_shape(document.text[token.start : token.end]) for token in tokens]),
+        list(accumulate(map(len, sentences))),
+    )
+    return passage, tokens
+
+
+def split_spelling(spelling: str) -> list[str]:
+    """A candidate's words, as a passage would hold them."""
+    return spelling.replace("-", " - ").split()
+
+
+def _pieces(token: Token) -> list[Token]:
+    words = _HYPHEN.split(token.word)
+    # Markup or an entity inside the word leaves the pieces' offsets unknown.
+    if not all(words) or len(token.word) != token.end - token.start:
+        return [token]
+    lemmas = _HYPHEN.split(token.lemma)
+    pieces, start = [], token.start
+    for word, lemma in zip(words, lemmas if len(lemmas) == len(words) else words, strict=True):
+        tag, pos = ("HYPH", "PUNCT") if word == "-" else (token.tag, token.pos)
+        pieces.append(Token(word, word, start, start + len(word), tag, pos, lemma))
+        start += len(word)
+    return pieces
 
 
 def _shape(source: str) -> str:

@@ -1,41 +1,103 @@
 """Judges each occurrence of a candidate, and lets labelled verdicts correct the aspects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from aspectmodels.events import Aspect, Validation
-from aspectmodels.terms.attributes import paper_attributes
+from aspectmodels.events import Aspect, Hypothesis, Validation, Verdict
 from aspectmodels.terms.examples import candidate_finder
+from aspectmodels.terms.finder import Finder
+from aspectmodels.terms.judge import Judge
 from aspectmodels.terms.model import TermModel
-from aspectmodels.terms.passage import Passage
+from aspectmodels.terms.passage import read_passage
+from aspectmodels.terms.refine import refine
 from aspectmodels.terms.verdict import decide
+from aspectmodels.terms.weak import Frame, frame, weak_hypotheses
 from aspectmodels.text.document import Document
+
+_CACHED_DECISIONS = 20_000
+# "Parked" has the lemma of "park", but nobody could take one for the other.
+_INFLECTED = frozenset({"VBD", "VBN", "VBG", "JJR", "JJS", "RBR", "RBS"})
 
 
 class Validator:
     def __init__(self, model: TermModel, preset: str) -> None:
         self.refines = bool(model.labelled)
         self._model = model
-        self._finder = candidate_finder({t: c.spellings for t, c in model.labelled.items()}, model.induced)
+        self._labelled = candidate_finder({term: own.spellings for term, own in model.labelled.items()}, ())
+        self._all = Finder((term.split(" "), term) for term in (*model.labelled, *model.induced))
+        self._judge = Judge(model, preset)
+        self._decide_weakly = lru_cache(_CACHED_DECISIONS)(self._weak_decision)
 
     def validate(self, document: Document, aspects: Sequence[Aspect]) -> list[Validation]:
-        tokens = [token for sentence in document.sentences for token in sentence]
-        passage = Passage.of(document)
-        validations = []
-        for first, last, term in self._finder.find(passage.words, passage.lemmas):
-            start, end = tokens[first].start, tokens[last - 1].end
-            candidate = self._model.labelled.get(term)
-            attributes = paper_attributes(passage, term, first, last)
-            known = candidate.hypotheses if candidate else ()
-            matched = tuple(h for h in known if attributes.issuperset(h.attributes))
-            verdict, score = decide(matched)
-            text = document.text[start:end]
-            validations.append(
-                Validation(term, text, start, end, verdict, score, "labels" if candidate else "none", matched)
-            )
-        return validations
+        """An entry for each occurrence, in the order of the text. Labels always outweigh weak examples."""
+        every = list(_with_nested(aspects))
+        validations = self._from_weak_examples(document, {aspect.head.end for aspect in every})
+        return self._from_labels(document, every, validations) if self._model.labelled else validations
 
     def refine(
         self, document: Document, aspects: Sequence[Aspect], validations: Sequence[Validation]
     ) -> list[Aspect]:
-        refused = {(v.start, v.end) for v in validations if v.verdict == "non_term" and v.basis == "labels"}
-        return [aspect for aspect in aspects if (aspect.term.start, aspect.term.end) not in refused]
+        """Verdicts from other candidates' labels count only if labels covered whole texts."""
+        whole_texts = bool(self._model.domain and self._model.domain.discovers)
+        trusted = ("labels", "domain") if whole_texts else ("labels",)
+        decided = [v for v in validations if v.basis in trusted and v.verdict != "undetermined"]
+        return refine(document, aspects, decided, whole_texts) if decided else list(aspects)
+
+    def _from_weak_examples(self, document: Document, heads: set[int]) -> list[Validation]:
+        validations = []
+        for sentence in document.sentences:
+            words = [token.word for token in sentence]
+            lemmas = [token.word if token.tag in _INFLECTED else token.lemma for token in sentence]
+            for first, last, term in self._all.find(words, lemmas):
+                final = sentence[last - 1]
+                start, end = sentence[first].start, final.end
+                is_noun = final.pos in ("NOUN", "PROPN") or end in heads
+                known = document.lang == "en" and (is_noun or final.pos == "VERB")
+                verdict, score, hypotheses = self._decide_weakly(
+                    term, frame(sentence, last - 1, is_noun) if known else None
+                )
+                text = document.text[start:end]
+                validations.append(
+                    Validation(
+                        term, text, start, end, verdict, score, "weak" if hypotheses else "none", hypotheses
+                    )
+                )
+        return validations
+
+    def _weak_decision(self, term: str, seen: Frame | None) -> tuple[Verdict, float, tuple[Hypothesis, ...]]:
+        word = term.rpartition(" ")[2]
+        own = self._model.weak.get(word)
+        found = weak_hypotheses(word, own.patterns if own else {}, self._model.pooled, seen) if seen else ()
+        return (*decide(found), found)
+
+    def _from_labels(
+        self, document: Document, aspects: Sequence[Aspect], weak: Sequence[Validation]
+    ) -> list[Validation]:
+        passage, tokens = read_passage(document)
+        firsts = {token.start: number for number, token in enumerate(tokens)}
+        lasts = {token.end: number + 1 for number, token in enumerate(tokens)}
+        fallbacks = {(firsts[v.start], lasts[v.end]): v for v in weak}
+        # The domain-wide context can judge an aspect's term even if induction never saw it.
+        spans = [(firsts[a.term.start], lasts[a.term.end]) for a in aspects] if self._model.domain else []
+        terms = {span: passage.name(*span) for span in spans}
+        terms.update({span: validation.term for span, validation in fallbacks.items()})
+        terms.update({(first, last): term for first, last, term in self._labelled.find_in(passage)})
+        terms.update(self._judge.discover(passage, terms))
+        validations = []
+        for (first, last), term in sorted(terms.items()):
+            match = self._judge.match(passage, term, first, last)
+            if not match and (first, last) in fallbacks:
+                validations.append(fallbacks[first, last])
+                continue
+            basis, hypotheses = match or ("none", ())
+            start, end = tokens[first].start, tokens[last - 1].end
+            text = document.text[start:end]
+            validations.append(Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses))
+        return validations
+
+
+def _with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
+    for aspect in aspects:
+        yield aspect
+        if aspect.modifiers:
+            yield from _with_nested([modifier.aspect for modifier in aspect.modifiers if modifier.aspect])

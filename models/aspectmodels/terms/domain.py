@@ -1,0 +1,99 @@
+"""The domain-wide context: hypotheses that hold across candidates, for those with few labels or none.
+
+Its patterns overlap heavily, so their weights are fitted together, by regularised logistic regression.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, chain
+
+from aspectmodels.terms.evidence import LabelEvidence
+from aspectmodels.terms.finder import Finder
+from aspectmodels.terms.model import DomainContext
+from aspectmodels.terms.patterns import ANY, Extents, Row
+from aspectmodels.terms.spans import SpanDescriber, band, possible_terms, tally
+
+# With fewer labelled candidates, what looks general is only a trait of those few.
+MIN_CANDIDATES = 20
+MIN_SUPPORT = 3
+MIN_WEIGHT = 0.03
+INVERSE_PENALTY = 0.3
+# F1 is best when doubtful spans are taken from a chance of about one in three.
+LENIENCE = 0.6
+
+Tally = Counter[tuple[str, bool]]
+
+
+def domain_context(labels: Sequence[LabelEvidence], finder: Finder, fingerprint: str) -> DomainContext | None:
+    """None when the labels are too few, or all of one class. They must come in a canonical order."""
+    if len({judged.term for label in labels for judged in label.judgements}) < MIN_CANDIDATES:
+        return None
+    documents = defaultdict(list)
+    for number, label in enumerate(labels):
+        documents[label.document or number].append(label)
+    # A lone document cannot be left out, so its labels stand for themselves.
+    groups = list(documents.values()) if len(documents) > 1 else [[label] for label in labels]
+    tallies: list[Tally] = [Counter() for _ in groups]
+    total: Tally = Counter()
+    for group, own in zip(groups, tallies, strict=True):
+        for label in group:
+            own.update(tally(label))
+        total.update(own)
+    rows: dict[bool, list[Row]] = {True: [], False: []}
+    for group, own in zip(groups, tallies, strict=True):
+        for label in group:
+            _add_rows(rows, label, finder, total, own)
+    if not rows[True] or not rows[False]:
+        return None
+    extents = Extents(rows[True], rows[False])
+    keys = [key for key, support in extents.supports().items() if sum(support) >= MIN_SUPPORT]
+    weights = dict(zip(keys, _fit(keys, rows[True], rows[False]), strict=True))
+    weights[ANY] += LENIENCE
+    return DomainContext(
+        extents.patterns({key: weight for key, weight in weights.items() if abs(weight) >= MIN_WEIGHT}),
+        {key: band(total[key, True], total[key, False]) for key in sorted({key for key, _ in total})},
+        any(label.exhaustive for label in labels),
+        fingerprint,
+    )
+
+
+def _add_rows(
+    rows: dict[bool, list[Row]], label: LabelEvidence, finder: Finder, total: Tally, own: Tally
+) -> None:
+    def degree_elsewhere(key: str) -> str:
+        # A degree that counted this very document would give its answers away.
+        plus, minus = (key, True), (key, False)
+        return band(total.get(plus, 0) - own.get(plus, 0), total.get(minus, 0) - own.get(minus, 0))
+
+    passage = label.passage
+    judged = {}
+    if label.exhaustive:
+        found = ((start, end) for start, end, _ in finder.find_in(passage))
+        judged = dict.fromkeys(chain(possible_terms(passage), found), False)
+    judged.update({(j.start, j.end): j.label for j in label.judgements})
+    describer = SpanDescriber(passage, degree_elsewhere)
+    for (start, end), is_term in judged.items():
+        rows[is_term].append(describer.keys(start, end))
+
+
+def _fit(keys: Sequence[str], positives: Sequence[Row], negatives: Sequence[Row]) -> list[float]:
+    # Imported late: it takes a second, and most inductions have no domain-wide context to fit.
+    from scipy.sparse import csr_matrix
+    from sklearn.linear_model import LogisticRegression
+
+    column = {key: number for number, key in enumerate(keys)}
+    rows = [sorted([column[key] for key in row if key in column]) for row in chain(positives, negatives)]
+    cells = list(chain.from_iterable(rows))
+    matrix = csr_matrix(([1.0] * len(cells), cells, [0, *accumulate(map(len, rows))]), (len(rows), len(keys)))
+    # The dual solver uses no BLAS, whose sums differ between processors and would change the digest.
+    fit = LogisticRegression(
+        C=INVERSE_PENALTY,
+        solver="liblinear",
+        dual=True,
+        fit_intercept=False,
+        tol=0.1,
+        max_iter=1000,
+        random_state=0,
+    ).fit(matrix, [1] * len(positives) + [0] * len(negatives))
+    weights: list[float] = fit.coef_[0].tolist()
+    return weights
