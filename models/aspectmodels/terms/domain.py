@@ -4,33 +4,30 @@ Its patterns overlap heavily, so their weights are fitted together, by regularis
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
 
+from aspectmodels.events import Aspect
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.finder import Finder
 from aspectmodels.terms.model import DomainContext
 from aspectmodels.terms.patterns import ANY, Extents, Row
-from aspectmodels.terms.spans import SpanDescriber, band, possible_terms, tally
+from aspectmodels.terms.spans import Degrees, SpanDescriber, band, possible_terms, tally
 
-# With fewer labelled candidates, what looks general is only a trait of those few.
-MIN_CANDIDATES = 20
 MIN_SUPPORT = 3
 MIN_WEIGHT = 0.03
 INVERSE_PENALTY = 0.3
-# F1 is best when doubtful spans are taken from a chance of about one in three.
-LENIENCE = 0.6
 
 Tally = Counter[tuple[str, bool]]
 
 
-def domain_context(labels: Sequence[LabelEvidence], finder: Finder, fingerprint: str) -> DomainContext | None:
-    """None when the labels are too few, or all of one class. They must come in a canonical order."""
-    if len({judged.term for label in labels for judged in label.judgements}) < MIN_CANDIDATES:
-        return None
+def domain_context(
+    labels: Sequence[LabelEvidence], aspects: Mapping[str, Sequence[Aspect]], finder: Finder, fingerprint: str
+) -> DomainContext | None:
+    """None if the labels are all of one class. They come in canonical order; `aspects` is by digest."""
     documents = defaultdict(list)
     for number, label in enumerate(labels):
-        documents[label.document or number].append(label)
+        documents[label.group or number].append(label)
     # A lone document cannot be left out, so its labels stand for themselves.
     groups = list(documents.values()) if len(documents) > 1 else [[label] for label in labels]
     tallies: list[Tally] = [Counter() for _ in groups]
@@ -42,38 +39,41 @@ def domain_context(labels: Sequence[LabelEvidence], finder: Finder, fingerprint:
     rows: dict[bool, list[Row]] = {True: [], False: []}
     for group, own in zip(groups, tallies, strict=True):
         for label in group:
-            _add_rows(rows, label, finder, total, own)
+            describer = SpanDescriber(label.passage, _elsewhere(total, own), aspects[label.digest])
+            for span, is_term in _judged_spans(label, finder).items():
+                rows[is_term].append(describer.keys(*span))
     if not rows[True] or not rows[False]:
         return None
     extents = Extents(rows[True], rows[False])
     keys = [key for key, support in extents.supports().items() if sum(support) >= MIN_SUPPORT]
     weights = dict(zip(keys, _fit(keys, rows[True], rows[False]), strict=True))
-    weights[ANY] += LENIENCE
+    whole_texts = any(label.exhaustive for label in labels)
+    # F1 is best when doubtful spans are taken, and the more so while most terms are still unseen.
+    weights[ANY] += 0.4 + 120 / (100 + len(rows[True])) if whole_texts else 0
     return DomainContext(
         extents.patterns({key: weight for key, weight in weights.items() if abs(weight) >= MIN_WEIGHT}),
         {key: band(total[key, True], total[key, False]) for key in sorted({key for key, _ in total})},
-        any(label.exhaustive for label in labels),
+        whole_texts,
         fingerprint,
     )
 
 
-def _add_rows(
-    rows: dict[bool, list[Row]], label: LabelEvidence, finder: Finder, total: Tally, own: Tally
-) -> None:
-    def degree_elsewhere(key: str) -> str:
-        # A degree that counted this very document would give its answers away.
+def _elsewhere(total: Tally, own: Tally) -> Degrees:
+    """Degrees in the other documents: one that counted this very document would give its answers away."""
+
+    def degree(key: str) -> str:
         plus, minus = (key, True), (key, False)
         return band(total.get(plus, 0) - own.get(plus, 0), total.get(minus, 0) - own.get(minus, 0))
 
-    passage = label.passage
+    return degree
+
+
+def _judged_spans(label: LabelEvidence, finder: Finder) -> dict[tuple[int, int], bool]:
     judged = {}
     if label.exhaustive:
-        found = ((start, end) for start, end, _ in finder.find_in(passage))
-        judged = dict.fromkeys(chain(possible_terms(passage), found), False)
-    judged.update({(j.start, j.end): j.label for j in label.judgements})
-    describer = SpanDescriber(passage, degree_elsewhere)
-    for (start, end), is_term in judged.items():
-        rows[is_term].append(describer.keys(start, end))
+        found = ((start, end) for start, end, _ in finder.find_in(label.passage))
+        judged = dict.fromkeys(chain(possible_terms(label.passage), found), False)
+    return judged | {(j.start, j.end): j.label for j in label.judgements}
 
 
 def _fit(keys: Sequence[str], positives: Sequence[Row], negatives: Sequence[Row]) -> list[float]:

@@ -3,7 +3,9 @@
 A hypothesis is a non-empty intent of one class that no example of the other class contains.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Literal
 
 from aspectmodels.events import Hypothesis
@@ -34,6 +36,20 @@ def minimal_hypotheses(
 
 def by_relevance(hypothesis: Hypothesis) -> tuple[str, int, float, tuple[str, ...]]:
     return hypothesis.sign, -hypothesis.support, -hypothesis.stability, hypothesis.attributes
+
+
+class HypothesisIndex:
+    """Files each hypothesis under its rarest attribute, so that few are tried in vain."""
+
+    def __init__(self, hypotheses: Sequence[Hypothesis]) -> None:
+        frequency = Counter(chain.from_iterable(hypothesis.attributes for hypothesis in hypotheses))
+        self._filed = defaultdict(list)
+        for hypothesis in hypotheses:
+            self._filed[min(hypothesis.attributes, key=frequency.__getitem__)].append(hypothesis)
+
+    def contained_in(self, attributes: frozenset[str]) -> tuple[Hypothesis, ...]:
+        tried = chain.from_iterable(self._filed.get(attribute, ()) for attribute in attributes)
+        return tuple(sorted((h for h in tried if attributes.issuperset(h.attributes)), key=by_relevance))
 
 
 def _mine(

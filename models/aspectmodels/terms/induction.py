@@ -1,11 +1,12 @@
 """From labels and counts to the terms part of a model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
 
 import msgspec
 from msgspec.structs import replace
 
+from aspectmodels.events import Aspect
 from aspectmodels.terms.domain import domain_context
 from aspectmodels.terms.emerging import own_patterns, phrase_patterns
 from aspectmodels.terms.evidence import LabelEvidence
@@ -21,7 +22,12 @@ from aspectmodels.terms.examples import (
 from aspectmodels.terms.hypotheses import minimal_hypotheses
 from aspectmodels.terms.model import Candidate, DomainContext, TermModel
 from aspectmodels.terms.weak import induce_weak
+from aspectmodels.text.document import Document
 
+FindAspects = Callable[[Document], Sequence[Aspect]]
+
+# With fewer labelled candidates, what looks domain-wide is only a trait of those few.
+MIN_CANDIDATES = 20
 # Where there is a domain-wide context, a candidate needs this many examples of each class to do better alone.
 MIN_OWN_EXAMPLES = 5
 
@@ -35,15 +41,19 @@ def induce_terms(
     candidates: Sequence[str],
     preset: str,
     previous: TermModel | None = None,
+    find_aspects: FindAspects = lambda document: (),
 ) -> TermModel:
-    """`previous` only saves time: a context whose examples are unchanged is not mined again."""
+    """`previous` only saves time: a context whose examples are unchanged is not mined again.
+
+    `find_aspects` is the domain's extractor, before any label corrects it.
+    """
     previous = previous or TermModel()
     induced, ordered = tuple(sorted(set(candidates))), canonical(labels)
     examples = gather_examples(ordered, induced)
     if preset == "paper":
         labelled = {t: _candidate(t, e, "strict", previous.labelled.get(t)) for t, e in examples.items()}
         return TermModel(induced, labelled)
-    domain = _domain(ordered, examples, previous.domain)
+    domain = _domain(ordered, examples, find_aspects, previous.domain)
     labelled = {
         term: _candidate(term, own, "shared" if domain and _few(own) else "own", previous.labelled.get(term))
         for term, own in examples.items()
@@ -63,13 +73,19 @@ def _few(examples: Sequence[Example]) -> bool:
 
 
 def _domain(
-    labels: Sequence[LabelEvidence], examples: Mapping[str, Sequence[Example]], known: DomainContext | None
+    labels: Sequence[LabelEvidence],
+    examples: Mapping[str, Sequence[Example]],
+    find_aspects: FindAspects,
+    known: DomainContext | None,
 ) -> DomainContext | None:
-    fingerprint = _fingerprint([label.digest for label in labels])
+    listed = {term: spelt for term, own in examples.items() if (spelt := spellings(own))}
+    if len(listed) < MIN_CANDIDATES:
+        return None
+    aspects = {label.digest: find_aspects(label.document) if label.lang == "en" else () for label in labels}
+    fingerprint = _fingerprint(aspects)
     if known and known.fingerprint == fingerprint:
         return known
-    listed = {term: spelt for term, own in examples.items() if (spelt := spellings(own))}
-    return domain_context(labels, candidate_finder(listed, ()), fingerprint)
+    return domain_context(labels, aspects, candidate_finder(listed, ()), fingerprint)
 
 
 def _candidate(term: str, examples: Sequence[Example], method: str, known: Candidate | None) -> Candidate:

@@ -1,7 +1,7 @@
 """A tagged text as columns: the one form in which both labels and listings are described."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
 from msgspec import Struct
@@ -20,6 +20,8 @@ class Passage(Struct, frozen=True, gc=False):
     tags: list[str]
     pos: list[str]
     shapes: str
+    starts: list[int]
+    ends: list[int]
     breaks: list[int]
 
     def sentence(self, start: int, end: int) -> tuple[int, int]:
@@ -27,18 +29,9 @@ class Passage(Struct, frozen=True, gc=False):
         before = bisect_right(self.breaks, start)
         return self.breaks[before - 1] if before else 0, self.breaks[bisect_right(self.breaks, end - 1)]
 
-    def cut(self, start: int, end: int) -> "Passage":
-        part = slice(start, end)
-        breaks = [position - start for position in self.breaks if start < position < end]
-        return Passage(
-            self.lang,
-            self.words[part],
-            self.lemmas[part],
-            self.tags[part],
-            self.pos[part],
-            self.shapes[part],
-            [*breaks, len(self.words[part])],
-        )
+    def tokens_at(self, start: int, end: int) -> tuple[int, int]:
+        """The tokens that these offsets of the text touch."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
     def name(self, start: int, end: int) -> str:
         """The candidate that these tokens spell: their words, with a final noun in the singular."""
@@ -46,23 +39,24 @@ class Passage(Struct, frozen=True, gc=False):
         return " ".join([*self.words[start : end - 1], last]).replace(" - ", "-")
 
 
-def read_passage(document: Document) -> tuple[Passage, list[Token]]:
-    """The passage and its tokens. Hyphens split words here, since a label may judge half of "hard-line"."""
+def read_passage(document: Document) -> Passage:
+    """Hyphens split words here, since a label may judge half of "hard-line"."""
     sentences = [
         [piece for token in sentence for piece in (_pieces(token) if "-" in token.word else (token,))]
         for sentence in document.sentences
     ]
     tokens = list(chain.from_iterable(sentences))
-    passage = Passage(
+    return Passage(
         document.lang,
         [token.word for token in tokens],
         [token.lemma or token.word for token in tokens],
         [token.tag or token.pos for token in tokens],
         [token.pos for token in tokens],
         "".join([_shape(document.text[token.start : token.end]) for token in tokens]),
+        [token.start for token in tokens],
+        [token.end for token in tokens],
         list(accumulate(map(len, sentences))),
     )
-    return passage, tokens
 
 
 def split_spelling(spelling: str) -> list[str]:

@@ -6,8 +6,9 @@ degree that a word has in the labels.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from aspectmodels.events import Aspect
 from aspectmodels.terms.attributes import EDGE, nearest, two
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.passage import Passage
@@ -20,6 +21,7 @@ UNSEEN = "unseen"
 _NOUNS = frozenset({"NOUN", "PROPN"})
 _OPENERS = _NOUNS | {"ADJ", "VERB", "NUM"}
 _INNER = _OPENERS | {"X", "SYM"}
+_SCORES = (0.5, 0.7, 0.9)
 _CONJUNCTIONS = frozenset({",", "and", "or", "et", "ou"})
 _LINKS = frozenset({"-", "/", "&", "'s", '"', "of", "with", "and", "de", "d'", "du", "des", "à"})
 
@@ -50,6 +52,13 @@ def possible_terms(passage: Passage) -> Iterator[tuple[int, int]]:
                 ):
                     yield start, end
         first = last
+
+
+def with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
+    for aspect in aspects:
+        yield aspect
+        if aspect.modifiers:
+            yield from with_nested([modifier.aspect for modifier in aspect.modifiers if modifier.aspect])
 
 
 def tally(label: LabelEvidence) -> Counter[tuple[str, bool]]:
@@ -83,12 +92,14 @@ def band(positives: int, negatives: int) -> str:
 
 
 class SpanDescriber:
-    """Gives the pattern keys of any span of one passage."""
+    """Gives the pattern keys of any span of one passage, in which `aspects` were found with no labels."""
 
-    def __init__(self, passage: Passage, degrees: Degrees) -> None:
+    def __init__(self, passage: Passage, degrees: Degrees, aspects: Sequence[Aspect]) -> None:
         self._passage = passage
         self._degrees = degrees
         self._word_degrees = [degrees(f"~{lemma}") for lemma in passage.lemmas]
+        self._headed = {aspect.head.end: aspect for aspect in with_nested(aspects)}
+        self._covered = {i for aspect in aspects for i in range(*passage.tokens_at(aspect.start, aspect.end))}
 
     def keys(self, start: int, end: int) -> set[str]:
         passage = self._passage
@@ -96,11 +107,24 @@ class SpanDescriber:
         left, right = range(start - 1, first - 1, -1), range(end, last)
         return {
             ANY,
+            *self._as_aspect(start, end),
             *self._inside(start, end, opens=not left),
             *self._beside("before", left, f"first={passage.lemmas[start]}", passage.shapes[start]),
             *self._beside("after", right, f"head={passage.lemmas[end - 1]}", passage.shapes[end - 1]),
             f"tag-before={two(passage.tags, left)[0]}\ttag-after={two(passage.tags, right)[0]}",
         }
+
+    def _as_aspect(self, start: int, end: int) -> list[str]:
+        """With few labels these carry the verdict, so that labelling starts from where induction left off."""
+        aspect = self._headed.get(self._passage.ends[end - 1])
+        if not aspect:
+            return ["aspect=modifier" if end - 1 in self._covered else "aspect=none"]
+        offset = self._passage.starts[start]
+        part = "term" if offset == aspect.term.start else "whole" if offset == aspect.start else "part"
+        return [
+            f"aspect={part}",
+            *(f"aspect={part}\taspect-score={at}+" for at in _SCORES if aspect.score >= at),
+        ]
 
     def _inside(self, start: int, end: int, opens: bool) -> list[str]:
         passage, degree = self._passage, self._word_degrees

@@ -1,15 +1,17 @@
 """Judges each occurrence of a candidate, and lets labelled verdicts correct the aspects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from aspectmodels.events import Aspect, Hypothesis, Validation, Verdict
 from aspectmodels.terms.examples import candidate_finder
 from aspectmodels.terms.finder import Finder
+from aspectmodels.terms.hypotheses import HypothesisIndex
 from aspectmodels.terms.judge import Judge
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
 from aspectmodels.terms.refine import refine
+from aspectmodels.terms.spans import with_nested
 from aspectmodels.terms.verdict import decide
 from aspectmodels.terms.weak import Frame, frame, weak_hypotheses
 from aspectmodels.text.document import Document
@@ -25,14 +27,17 @@ class Validator:
         self._model = model
         self._labelled = candidate_finder({term: own.spellings for term, own in model.labelled.items()}, ())
         self._all = Finder((term.split(" "), term) for term in (*model.labelled, *model.induced))
-        self._judge = Judge(model, preset)
+        self._strict = (
+            {term: HypothesisIndex(own.hypotheses) for term, own in model.labelled.items()}
+            if preset == "paper"
+            else {}
+        )
         self._decide_weakly = lru_cache(_CACHED_DECISIONS)(self._weak_decision)
 
     def validate(self, document: Document, aspects: Sequence[Aspect]) -> list[Validation]:
         """An entry for each occurrence, in the order of the text. Labels always outweigh weak examples."""
-        every = list(_with_nested(aspects))
-        validations = self._from_weak_examples(document, {aspect.head.end for aspect in every})
-        return self._from_labels(document, every, validations) if self._model.labelled else validations
+        validations = self._from_weak_examples(document, {aspect.head.end for aspect in with_nested(aspects)})
+        return self._from_labels(document, aspects, validations) if self._model.labelled else validations
 
     def refine(
         self, document: Document, aspects: Sequence[Aspect], validations: Sequence[Validation]
@@ -73,31 +78,25 @@ class Validator:
     def _from_labels(
         self, document: Document, aspects: Sequence[Aspect], weak: Sequence[Validation]
     ) -> list[Validation]:
-        passage, tokens = read_passage(document)
-        firsts = {token.start: number for number, token in enumerate(tokens)}
-        lasts = {token.end: number + 1 for number, token in enumerate(tokens)}
-        fallbacks = {(firsts[v.start], lasts[v.end]): v for v in weak}
+        passage = read_passage(document)
+        judge = Judge(self._model, self._strict, passage, aspects)
+        fallbacks = {passage.tokens_at(v.start, v.end): v for v in weak}
         # The domain-wide context can judge an aspect's term even if induction never saw it.
-        spans = [(firsts[a.term.start], lasts[a.term.end]) for a in aspects] if self._model.domain else []
-        terms = {span: passage.name(*span) for span in spans}
+        found = with_nested(aspects if self._model.domain else ())
+        terms = {
+            span: passage.name(*span) for span in (passage.tokens_at(a.term.start, a.term.end) for a in found)
+        }
         terms.update({span: validation.term for span, validation in fallbacks.items()})
         terms.update({(first, last): term for first, last, term in self._labelled.find_in(passage)})
-        terms.update(self._judge.discover(passage, terms))
+        terms.update(judge.discover(terms))
         validations = []
         for (first, last), term in sorted(terms.items()):
-            match = self._judge.match(passage, term, first, last)
+            match = judge.match(term, first, last)
             if not match and (first, last) in fallbacks:
                 validations.append(fallbacks[first, last])
                 continue
             basis, hypotheses = match or ("none", ())
-            start, end = tokens[first].start, tokens[last - 1].end
+            start, end = passage.starts[first], passage.ends[last - 1]
             text = document.text[start:end]
             validations.append(Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses))
         return validations
-
-
-def _with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
-    for aspect in aspects:
-        yield aspect
-        if aspect.modifiers:
-            yield from _with_nested([modifier.aspect for modifier in aspect.modifiers if modifier.aspect])
