@@ -3,14 +3,20 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from aspectstream import kafka
+from aspectstream.transfer import Message
 
 SCHEMA = 1
+MAX_KEY_BYTES = 10_000
+MAX_MESSAGE_CHARS = 1000
 
 Headers = list[tuple[str, bytes]]
 
 
 class Refusal(Struct, frozen=True):
-    """`truncated` is the original size of a value that had to be cut to fit a message, or else 0."""
+    """`truncated` is the original size of a record that had to be cut to fit a message, or else 0."""
 
     reason: str
     message: str
@@ -19,11 +25,23 @@ class Refusal(Struct, frozen=True):
     offset: int
     truncated: int = 0
 
+    def letter(self, key: bytes | None, value: bytes | None) -> Message:
+        refusal, size = self, len(key or b"") + len(value or b"")
+        if size > kafka.MAX_RECORD_BYTES:
+            refusal = replace(self, truncated=size)
+            key, value = (
+                key and key[:MAX_KEY_BYTES],
+                value and value[: kafka.MAX_RECORD_BYTES - MAX_KEY_BYTES],
+            )
+        # The client refuses a record with neither key nor value.
+        value = b"" if key is None and value is None else value
+        return Message(kafka.DEAD_LETTERS, key, value, refusal.headers())
+
     def headers(self) -> Headers:
         values = {
             "schema": SCHEMA,
             "reason": self.reason,
-            "message": self.message,
+            "message": self.message[:MAX_MESSAGE_CHARS],
             "source_topic": self.topic,
             "source_partition": self.partition,
             "source_offset": self.offset,

@@ -22,35 +22,37 @@ DEAD_LETTERS = "dead-letters"
 MODELS = "models"
 
 GROUP = "aspectstream"
-WORK = "aspectstream-work"
 CONTROL = "aspectstream-control"
+LISTINGS_WORK = "aspectstream-listings-work"
+LABELS_WORK = "aspectstream-labels-work"
 LISTINGS_TABLE = "aspectstream-listings-changelog"
 LABELS_TABLE = "aspectstream-labels-changelog"
 COUNTS_TABLE = "aspectstream-counts-changelog"
 
 # A default broker takes 1,048,588 bytes a batch.
-MAX_REQUEST_BYTES = 1_048_576
 MAX_RECORD_BYTES = 1_000_000
 CONNECT_SECONDS = 8
 
-# Replay reads the inputs again, so they are kept. Short segments let compaction keep recovery short.
+# Replay reads the inputs again, and the leader trims the work topics, so time drops nothing from them.
 _KEPT = {"retention.ms": "-1"}
+# Short segments let compaction keep recovery short.
 _COMPACTED = {"cleanup.policy": "compact", "segment.bytes": str(64 << 20), "segment.ms": "3600000"}
-_CONFIGS = {
+TOPIC_CONFIGS = {
     LISTINGS: _KEPT,
     LABELS: _KEPT,
     ASPECTS: {},
     VALIDATIONS: {},
     DEAD_LETTERS: {},
-    WORK: {},
     MODELS: _COMPACTED,
-    CONTROL: _COMPACTED | {"segment.bytes": str(4 << 20), "segment.ms": "600000"},
+    CONTROL: _COMPACTED | {"segment.bytes": str(2 << 20), "segment.ms": "600000"},
+    LISTINGS_WORK: _KEPT | {"segment.bytes": str(64 << 20)},
+    LABELS_WORK: _KEPT | {"segment.bytes": str(64 << 20)},
     LISTINGS_TABLE: _COMPACTED,
     LABELS_TABLE: _COMPACTED,
     COUNTS_TABLE: _COMPACTED,
 }
-_SINGLE = (MODELS, CONTROL)
-_CO_PARTITIONED = (WORK, LISTINGS_TABLE, LABELS_TABLE, COUNTS_TABLE)
+FIXED_PARTITIONS = {MODELS: 2, CONTROL: 1, LABELS_WORK: 1, LABELS_TABLE: 1}
+CO_PARTITIONED = (LISTINGS_WORK, LISTINGS_TABLE, COUNTS_TABLE)
 
 
 class KafkaProblem(AspectError):
@@ -200,17 +202,23 @@ async def consumer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
             yield client
 
 
+async def partition_counts(client: AIOKafkaConsumer) -> dict[str, int]:
+    """Of every topic. Asking for one by name could make the broker create it."""
+    cluster = await client._client.fetch_all_metadata()
+    return {name: len(cluster.partitions_for_topic(name) or ()) for name in cluster.topics()}
+
+
 async def assign_all(client: AIOKafkaConsumer, *topics: str) -> list[TopicPartition]:
     """Read every partition of these topics, given by their full names."""
-    cluster = await client._client.fetch_all_metadata()
-    if missing := [name for name in topics if not cluster.partitions_for_topic(name)]:
+    counts = await partition_counts(client)
+    if missing := [name for name in topics if name not in counts]:
         raise KafkaProblem(f"The topic '{missing[0]}' does not exist: start a worker, or check --prefix.")
-    partitions = [TopicPartition(t, n) for t in topics for n in sorted(cluster.partitions_for_topic(t))]
+    partitions = [TopicPartition(name, number) for name in topics for number in range(counts[name])]
     client.assign(partitions)
     return partitions
 
 
-async def ensure_topics(settings: Settings, names: Iterable[str] = tuple(_CONFIGS)) -> dict[str, int]:
+async def ensure_topics(settings: Settings, names: Iterable[str] = tuple(TOPIC_CONFIGS)) -> dict[str, int]:
     """Create those that are missing, and return each one's partition count. Names are without prefix."""
     names = list(names)
     async with admin(settings) as client:
@@ -230,14 +238,14 @@ async def ensure_topics(settings: Settings, names: Iterable[str] = tuple(_CONFIG
 async def _create(
     client: AIOKafkaAdminClient, settings: Settings, names: list[str], sizes: dict[str, int], replicas: int
 ) -> None:
-    shared = next((sizes[name] for name in _CO_PARTITIONED if name in sizes), settings.partitions)
-    partitions = dict.fromkeys(_SINGLE, 1) | dict.fromkeys(_CO_PARTITIONED, shared)
+    shared = next((sizes[name] for name in CO_PARTITIONED if name in sizes), settings.partitions)
+    partitions = FIXED_PARTITIONS | dict.fromkeys(CO_PARTITIONED, shared)
     wanted = [
         NewTopic(
             topic(settings, name),
             partitions.get(name, settings.partitions),
             replicas,
-            topic_configs=_CONFIGS.get(name),
+            topic_configs=TOPIC_CONFIGS.get(name),
         )
         for name in names
     ]

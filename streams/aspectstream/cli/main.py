@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aspectmodels.errors import AspectError
-from aspectstream.cli import broker, offline, publish
+from aspectstream.cli import broker, model, offline, publish, service
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
@@ -15,7 +15,12 @@ app = typer.Typer(
 )
 
 app.command()(broker.broker)
+app.command()(service.worker)
 app.command()(publish.publish)
+app.command()(service.status)
+app.command()(service.induce)
+app.command()(service.replay)
+app.add_typer(model.app, name="model")
 app.command()(offline.learn)
 app.command()(offline.extract)
 app.command()(offline.validate)

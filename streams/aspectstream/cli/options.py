@@ -13,6 +13,7 @@ from aspectstream.settings import CONFIG_VARIABLE, DEFAULT_CONFIG, Settings, fla
 
 # Secrets have no flags: other users of a machine can read a command line.
 SECURITY = ("sasl_mechanism", "sasl_username", "tls", "tls_ca_file", "tls_cert_file", "tls_key_file")
+CONNECTION = ("broker", "prefix", *SECURITY)
 KAFKA = ("broker", "prefix", "partitions", "replication", *SECURITY)
 LEARNING = ("preset", "overrides", "spacy_model")
 EXTRACTION = ("min_score", "spacy_model")

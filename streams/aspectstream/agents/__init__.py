@@ -1,0 +1,1 @@
+"""The agents: each turns a batch of records into acknowledged writes, then commits it."""

@@ -1,0 +1,66 @@
+"""What analysis makes of listings, as bytes that are ready to send. It runs on the analysis thread."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from aspectmodels.errors import BadRecordError
+from aspectmodels.extractor import Outcome
+from aspectmodels.learner import count_listings, count_spellings
+from aspectmodels.presets import Preset
+from aspectmodels.records import Listing
+from aspectmodels.text.analyser import Analyser
+from aspectstream.kafka import MAX_RECORD_BYTES
+from aspectstream.serving import Served
+from aspectstream.state.rows import Stage, pack, unpack
+
+
+class Analysis(NamedTuple):
+    """`payload` is the listing's packed counts. The passes of a replay that only count fill no more."""
+
+    domain: str
+    payload: bytes
+    stage: Stage = Stage.FINAL
+    aspects: bytes = b""
+    terms: bytes = b""
+    bare: bool = False
+    heads: int = 0
+    unknown_heads: int = 0
+
+
+def extract(served: Served, listings: Sequence[Listing]) -> list[Analysis | BadRecordError]:
+    return [_encoded(outcome, served.stage) for outcome in served.extractor.process(listings)]
+
+
+def recount(
+    analyser: Analyser, orthography: Mapping[str, str], preset: Preset, listings: Sequence[Listing]
+) -> list[Analysis]:
+    counted = count_listings(analyser, listings, orthography, preset)
+    return [Analysis(listing.domain, pack(counts)) for listing, counts in zip(listings, counted, strict=True)]
+
+
+def respell(held: Sequence[tuple[Listing, bytes]]) -> list[Analysis]:
+    """Replace the spellings in each listing's counts. The rest stays, so the tables are whole meanwhile."""
+    results = []
+    for listing, payload in held:
+        fresh = count_spellings(listing)
+        kinds = tuple({key.partition("\t")[0] + "\t" for key in fresh})
+        counts = unpack(payload)
+        renewed = {key: count for key, count in counts.items() if not key.startswith(kinds)} | fresh
+        results.append(Analysis(listing.domain, payload if renewed == counts else pack(renewed)))
+    return results
+
+
+def _encoded(outcome: Outcome, stage: Stage) -> Analysis | BadRecordError:
+    payload = pack(outcome.counts)
+    aspects, terms = msgspec.json.encode(outcome.aspects), msgspec.json.encode(outcome.terms)
+    if (size := max(len(payload), len(aspects), len(terms))) > MAX_RECORD_BYTES:
+        return BadRecordError(
+            "event_too_large",
+            f"Its event would have {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}. Split the text.",
+        )
+    bare = not outcome.aspects.aspects
+    return Analysis(
+        outcome.aspects.domain, payload, stage, aspects, terms, bare, outcome.heads, outcome.unknown_heads
+    )

@@ -1,0 +1,42 @@
+"""Limits that keep any one record, or a flood of them, from stopping the stream."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from aspectmodels.errors import AspectError, BadRecordError
+
+log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def isolated(
+    analyse: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+) -> list[Result | BadRecordError]:
+    """If a batch fails, halve it until the record at fault stands alone."""
+    try:
+        return list(analyse(items))
+    except Exception as error:
+        if len(items) > 1:
+            middle = len(items) // 2
+            return isolated(analyse, items[:middle]) + isolated(analyse, items[middle:])
+        if isinstance(error, BadRecordError):
+            return [error]
+        if isinstance(error, AspectError):
+            return [BadRecordError("analysis_failed", f"{error} Then resubmit the record.")]
+        log.exception("A record could not be analysed.")
+        message = f"Analysis failed with {type(error).__name__}. See the worker's log, and report the record."
+        return [BadRecordError("analysis_failed", message)]
+
+
+def admit(domain: str, known: set[str], limit: int) -> BadRecordError | None:
+    """Add the domain to those known, if there is room."""
+    if domain not in known and len(known) >= limit:
+        return BadRecordError(
+            "too_many_domains",
+            f'There are already {len(known)} domains. Use one of them as "domain", or raise --max-domains.',
+        )
+    known.add(domain)
+    return None

@@ -1,0 +1,35 @@
+"""Intake: refuse what is unusable, and re-key the rest by id.
+
+A listing then counts once, whatever key and partitioner its producer used.
+"""
+
+from aiokafka import ConsumerRecord
+
+from aspectmodels.errors import BadRecordError
+from aspectstream import faults
+from aspectstream.context import Context, Lane
+from aspectstream.dead_letters import Refusal
+from aspectstream.decoding import identify
+from aspectstream.state.rows import Position
+from aspectstream.state.work import Op, Ticket, order
+from aspectstream.tenure import Offsets, Tenure
+
+
+async def take_in(
+    context: Context, lane: Lane, tenure: Tenure, records: list[ConsumerRecord], ends: Offsets
+) -> None:
+    messages = []
+    for record in records:
+        try:
+            id, _ = identify(lane.source, record)
+        except BadRecordError as error:
+            refusal = Refusal(error.reason, error.message, record.topic, record.partition, record.offset)
+            messages.append(refusal.letter(record.key, record.value))
+            context.metrics.count_dead_letter(lane.source, error.reason)
+        else:
+            messages.append(
+                order(lane.work, id, Ticket(Op.LIVE, Position.of(record), record.key), record.value)
+            )
+    await context.cluster.send(messages)
+    faults.reach("intake-forwarded")
+    await tenure.commit(ends)

@@ -1,0 +1,53 @@
+"""The label agent: each label becomes evidence, a row of the formal contexts."""
+
+from collections.abc import Sequence
+
+from aiokafka import ConsumerRecord
+
+from aspectmodels.errors import BadRecordError
+from aspectmodels.learner import read_labels
+from aspectmodels.records import Label
+from aspectstream.agents.commit import Changes, commit
+from aspectstream.agents.guards import admit, isolated
+from aspectstream.context import Context, Lane
+from aspectstream.decoding import decode_label
+from aspectstream.state.rows import Stage, pack
+from aspectstream.state.work import Op, Task
+from aspectstream.tenure import Offsets, Tenure
+
+
+async def keep_labels(
+    context: Context, lane: Lane, tenure: Tenure, records: list[ConsumerRecord], ends: Offsets
+) -> None:
+    tasks, changes = [Task.of(record) for record in records], Changes(context, lane)
+    labels = {
+        index: decode_label(task.ticket.key, task.value)
+        for index, task in enumerate(tasks)
+        if task.value is not None and (changes.is_news(task) or task.ticket.op is Op.SPELL)
+    }
+
+    def read(labels: Sequence[Label]) -> list[bytes]:
+        return [pack(evidence) for evidence in read_labels(context.serving.analyser, labels)]
+
+    evidence = dict(
+        zip(labels, await context.serving.run(isolated, read, list(labels.values())), strict=True)
+    )
+    domains = context.domains()
+    for index, task in enumerate(tasks):
+        op, news = task.ticket.op, changes.is_news(task)
+        if op is Op.DOUBT and (held := changes.held(task)):
+            changes.write(task, held.domain, held.stage, held.payload)
+        elif news and task.value is None:
+            changes.write(task, "", Stage.DELETED)
+            context.metrics.count_records("labels", "deleted")
+        elif index in labels and (news or (op is Op.SPELL and changes.current(task))):
+            domain = labels[index].domain
+            result = admit(domain, domains, context.settings.max_domains) or evidence[index]
+            if isinstance(result, BadRecordError):
+                changes.refuse(task, result)
+            else:
+                changes.write(task, domain, Stage.FINAL, result)
+                context.metrics.count_records("labels", "processed", news)
+        elif op is Op.LIVE:
+            context.metrics.count_records("labels", "superseded")
+    await commit(changes, tenure, ends)

@@ -1,0 +1,159 @@
+"""The analysis agent: each listing becomes two events and a row of the listings table."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from aiokafka import ConsumerRecord
+
+from aspectmodels.errors import BadModelError, BadRecordError
+from aspectstream import kafka, model_store
+from aspectstream.agents.analysis import Analysis, extract, recount, respell
+from aspectstream.agents.commit import Changes, commit
+from aspectstream.agents.guards import admit, isolated
+from aspectstream.context import Context, Lane
+from aspectstream.decoding import decode_listing
+from aspectstream.replay_plan import validations_topic
+from aspectstream.state.rows import Row, Stage, unpack
+from aspectstream.state.work import Op, Task
+from aspectstream.tenure import Offsets, Tenure
+from aspectstream.transfer import Message
+
+Results = dict[int, Analysis | BadRecordError]
+
+
+class ListingAgent:
+    def __init__(self) -> None:
+        self._orthographies: dict[str, tuple[tuple[int, ...], dict[str, str]]] = {}
+
+    async def __call__(
+        self, context: Context, lane: Lane, tenure: Tenure, records: list[ConsumerRecord], ends: Offsets
+    ) -> None:
+        tasks, changes = [Task.of(record) for record in records], Changes(context, lane)
+        if any(task.ticket.op is Op.EMIT for task in tasks):
+            # The replay's model was published before these tasks were.
+            await context.cluster.sync()
+            await context.serving.refresh()
+        results = await self._analyse(context, changes, tasks)
+        for index, task in enumerate(tasks):
+            _settle(changes, task, results.get(index))
+        _measure(context, results)
+        await commit(changes, tenure, ends)
+
+    async def _analyse(self, context: Context, changes: Changes, tasks: list[Task]) -> Results:
+        """Analyse what may matter, going by the stored rows. `_settle` then decides, task by task."""
+        results: Results = {}
+        groups: dict[tuple[Op, str, tuple[int, ...]], dict[int, Any]] = defaultdict(dict)
+        domains = context.domains()
+        for index, task in enumerate(tasks):
+            op, news, current = task.ticket.op, changes.is_news(task), changes.current(task)
+            if task.value is None or not (news or (current and op is not Op.LIVE)):
+                continue
+            listing = decode_listing(task.ticket.key, task.value)
+            if news and (refusal := admit(listing.domain, domains, context.settings.max_domains)):
+                results[index] = refusal
+            elif op is Op.SPELL and current:
+                groups[op, "", ()][index] = (listing, current.payload)
+            else:
+                kind = op if op is Op.COUNT else Op.LIVE
+                groups[kind, listing.domain, task.ticket.orthography][index] = listing
+        for group, items in groups.items():
+            if analyse := await self._method(context, *group):
+                analysed = await context.serving.run(isolated, analyse, list(items.values()))
+                results.update(zip(items, analysed, strict=True))
+        return results
+
+    async def _method(
+        self, context: Context, op: Op, domain: str, chunks: tuple[int, ...]
+    ) -> Callable[[Any], Any] | None:
+        if op is Op.SPELL:
+            return respell
+        if op is Op.LIVE:
+            return partial(extract, context.serving[domain])
+        if self._orthographies.get(domain, ((),))[0] != chunks:
+            try:
+                packed = await model_store.read_chunks(context.cluster, chunks)
+            except BadModelError:
+                # A later replay has replaced it, and will count these listings itself.
+                return None
+            self._orthographies[domain] = chunks, unpack(packed, dict[str, str])
+        return partial(
+            recount, context.serving.analyser, self._orthographies[domain][1], context.settings.preset
+        )
+
+
+def _settle(changes: Changes, task: Task, result: Analysis | BadRecordError | None) -> None:
+    op = task.ticket.op
+    if changes.is_news(task):
+        _take_version(changes, task, result)
+    elif op is Op.LIVE:
+        changes.context.metrics.count_records("listings", "superseded")
+    elif op is Op.DOUBT and (held := changes.held(task)):
+        if held.stage is Stage.DELETED:
+            _emit(changes, task, None, None)
+        changes.write(task, held.domain, Stage.DOUBTFUL if held.live else held.stage, held.payload)
+    elif current := changes.current(task):
+        _revisit(changes, task, current, result)
+
+
+def _take_version(changes: Changes, task: Task, result: Analysis | BadRecordError | None) -> None:
+    metrics = changes.context.metrics
+    if task.value is None:
+        _emit(changes, task, None, None)
+        changes.write(task, "", Stage.DELETED)
+        metrics.count_records("listings", "deleted")
+    elif isinstance(result, BadRecordError):
+        changes.refuse(task, result)
+    elif result is None or not result.aspects:
+        # Older than the stored row, yet newer than one in this slice: clocks disagree between partitions.
+        metrics.count_records("listings", "superseded")
+    else:
+        _emit(changes, task, result.aspects, result.terms)
+        changes.write(task, result.domain, result.stage, result.payload)
+        changes.published.append(task.ticket.position.timestamp / 1000)
+        metrics.count_records("listings", "processed")
+
+
+def _revisit(changes: Changes, task: Task, row: Row, result: Analysis | BadRecordError | None) -> None:
+    """A task about the version that the table already holds."""
+    op = task.ticket.op
+    if isinstance(result, BadRecordError):
+        changes.refuse(task, result)
+        result = None
+    if op is Op.EXPIRE:
+        changes.write(task, "", Stage.EXPIRED)
+    elif op in (Op.SPELL, Op.COUNT):
+        if result and result.payload != row.payload:
+            changes.write(task, row.domain, row.stage, result.payload)
+    else:
+        if result:
+            _emit(changes, task, result.aspects, result.terms)
+        # With no result its text is gone or refused, and asking again would not help.
+        stage = result.stage if result else Stage.FINAL
+        if op is Op.AGAIN or (stage != row.stage and not task.ticket.to_topic):
+            changes.write(task, row.domain, stage, row.payload)
+
+
+def _emit(changes: Changes, task: Task, aspects: bytes | None, terms: bytes | None) -> None:
+    position, other = task.ticket.position, task.ticket.to_topic
+    headers = [("source", b"%d:%d" % (position.partition, position.offset))] if aspects else None
+    changes.outputs += (
+        Message(other or kafka.ASPECTS, task.id, aspects, headers),
+        Message(validations_topic(other) if other else kafka.VALIDATIONS, task.id, terms, headers),
+    )
+
+
+def _measure(context: Context, results: Results) -> None:
+    by_domain: dict[str, list[Analysis]] = defaultdict(list)
+    for result in results.values():
+        if isinstance(result, Analysis) and result.aspects:
+            by_domain[result.domain].append(result)
+    for domain, analyses in by_domain.items():
+        context.metrics.count_analysis(
+            domain,
+            listings=len(analyses),
+            without_aspects=sum(analysis.bare for analysis in analyses),
+            heads=sum(analysis.heads for analysis in analyses),
+            unknown_heads=sum(analysis.unknown_heads for analysis in analyses),
+        )

@@ -1,0 +1,234 @@
+"""`aspectstream model`: the versions that a stream keeps, and model files."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aspectmodels.errors import AspectError
+from aspectstream.cli.options import CONNECTION, KAFKA, with_settings
+from aspectstream.cli.service import AsJson, Domain, on_cluster
+from aspectstream.cli.terminal import counted, say
+from aspectstream.settings import Settings
+
+if TYPE_CHECKING:
+    from aspectmodels.model import DomainModel
+    from aspectstream.cluster import Cluster
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="List, read, move and pin model versions.\n\nExample: aspectstream model show --domain realestate",
+)
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="In CSV, no cell can run as a formula.")]
+OneDomain = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Needed if there are several.", show_default=False)
+]
+_SOURCE_HELP = "A model file, which needs no Kafka, or a version number."
+
+
+@app.command("list")
+@with_settings(*CONNECTION)
+def list_versions(settings: Settings, domain: Domain = None, as_json: AsJson = False) -> None:
+    """List the kept versions, and say which one serves.
+
+    Example: aspectstream model list --domain realestate
+    """
+    from aspectstream.cli.views import show_versions
+
+    async def run(cluster: "Cluster") -> None:
+        names = [cluster.version(domain).domain] if domain else sorted(cluster.catalogue.domains())
+        show_versions(cluster, [entry for name in names for entry in cluster.versions(name)], as_json)
+        if not names:
+            say("There is no model yet. Publish listings to a worker, or import a model.")
+
+    on_cluster(settings, run)
+
+
+@app.command()
+@with_settings(*CONNECTION)
+def show(
+    settings: Settings,
+    model: Annotated[
+        str | None,
+        typer.Argument(help=f"{_SOURCE_HELP} Default: the version that serves.", show_default=False),
+    ] = None,
+    domain: Domain = None,
+    output: FormatOption = Format.table,
+    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the N most common heads.")] = None,
+) -> None:
+    """Show the ranked heads, their modifiers and patterns.
+
+    Example: aspectstream model show listings.model --top 20 --format csv
+    """
+    from aspectmodels.vocabulary import vocabulary
+    from aspectstream.cli import views
+
+    writers = {"table": views.show_vocabulary, "csv": views.write_vocabulary_csv, "json": views.write_json}
+    models = _load(settings, model, domain)
+    writers[output]({name: vocabulary(found)[:top] for name, found in sorted(models.items())})
+
+
+@app.command()
+@with_settings(*CONNECTION)
+def diff(
+    settings: Settings,
+    old: Annotated[str, typer.Argument(help=_SOURCE_HELP)],
+    new: Annotated[
+        str | None, typer.Argument(help="The same. Default: the version that serves.", show_default=False)
+    ] = None,
+    domain: Domain = None,
+    output: FormatOption = Format.table,
+    top: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Lines of each kind in a table; 0 for all.")
+    ] = 20,
+) -> None:
+    """Show the heads and patterns gained and lost.
+
+    Example: aspectstream model diff 3 4 --domain realestate
+    """
+    from aspectmodels import vocabulary
+    from aspectmodels.model import DomainModel
+    from aspectstream.cli import views
+
+    before, after = _load(settings, old, domain), _load(settings, new, domain)
+    blank = DomainModel.blank()
+    changes = {
+        name: vocabulary.diff(before.get(name, blank), after.get(name, blank))
+        for name in sorted(before | after)
+    }
+    if output is Format.table:
+        views.show_diff(changes, top or None)
+    else:
+        (views.write_diff_csv if output is Format.csv else views.write_json)(changes)
+
+
+@app.command()
+@with_settings(*CONNECTION)
+def export(
+    settings: Settings,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")],
+    version: Annotated[
+        int | None, typer.Argument(help="Default: the one that serves.", show_default=False)
+    ] = None,
+    domain: Domain = None,
+) -> None:
+    """Write the stream's models to a file, as `learn` does.
+
+    Example: aspectstream model export --out listings.model
+    """
+    from aspectmodels.model import Model
+
+    models = on_cluster(settings, lambda cluster: _stored(cluster, version, domain))
+    Model(models).save(out)
+    say(f"Wrote {counted(len(models), 'domain')} to {out}.")
+
+
+@app.command("import")
+@with_settings(*KAFKA)
+def import_file(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="A model file, from `learn` or `model export`.")],
+    domain: Domain = None,
+    pin: Annotated[bool, typer.Option("--pin", help="Serve it until `model unpin`.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Serve a model file's models as new versions.
+
+    Each serves until the stream has counted as many listings as it was learned from, or until
+    `induce` or `replay`.
+
+    Example: aspectstream model import listings.model
+    """
+    import asyncio
+
+    from aspectstream import kafka
+    from aspectstream.cli.views import show_versions
+
+    models = _from_file(file, domain)
+    asyncio.run(kafka.ensure_topics(settings, [kafka.MODELS, kafka.CONTROL]))
+
+    async def run(cluster: "Cluster") -> None:
+        versions = [await cluster.import_model(name, model) for name, model in sorted(models.items())]
+        for entry in versions:
+            if pin:
+                await cluster.pin(entry.domain, entry.version)
+            elif pinned := cluster.catalogue.pins.get(entry.domain):
+                say(f"'{entry.domain}' stays pinned to version {pinned}, until `aspectstream model unpin`.")
+        show_versions(cluster, versions, as_json)
+
+    on_cluster(settings, run)
+
+
+@app.command()
+@with_settings(*CONNECTION)
+def pin(
+    settings: Settings,
+    version: Annotated[int, typer.Argument(help="From `model list`.")],
+    domain: OneDomain = None,
+) -> None:
+    """Serve this version, whatever is induced later.
+
+    Example: aspectstream model pin 3 --domain realestate
+    """
+
+    async def run(cluster: "Cluster") -> None:
+        name = domain or _only(cluster.catalogue.domains())
+        await cluster.pin(name, version)
+        say(f"'{name}' is pinned to version {version}. New labels do not reach it until `model unpin`.")
+
+    on_cluster(settings, run)
+
+
+@app.command()
+@with_settings(*CONNECTION)
+def unpin(settings: Settings, domain: OneDomain = None) -> None:
+    """Serve the newest version again.
+
+    Example: aspectstream model unpin --domain realestate
+    """
+
+    async def run(cluster: "Cluster") -> None:
+        name = domain or _only(set(cluster.catalogue.pins) or cluster.catalogue.domains())
+        await cluster.unpin(name)
+        say(f"'{name}' serves its newest version, {cluster.version(name).version}.")
+
+    on_cluster(settings, run)
+
+
+def _load(settings: Settings, source: str | None, domain: str | None) -> dict[str, "DomainModel"]:
+    if source is not None and not source.isdecimal():
+        return _from_file(Path(source), domain)
+    return on_cluster(settings, lambda cluster: _stored(cluster, int(source) if source else None, domain))
+
+
+def _from_file(path: Path, domain: str | None) -> dict[str, "DomainModel"]:
+    from aspectmodels.model import Model
+
+    models = Model.load(path).domains
+    if domain is not None and domain not in models:
+        raise AspectError(f"{path} has no domain '{domain}'. It has: {', '.join(sorted(models))}.")
+    return models if domain is None else {domain: models[domain]}
+
+
+async def _stored(cluster: "Cluster", version: int | None, domain: str | None) -> dict[str, "DomainModel"]:
+    known = cluster.catalogue.domains()
+    names = [domain] if domain else known if known and version is None else [_only(known)]
+    return {name: await cluster.model(name, version) for name in names}
+
+
+def _only(domains: set[str]) -> str:
+    if not domains:
+        raise AspectError("There is no model yet. Publish listings to a worker, or import a model.")
+    if len(domains) > 1:
+        raise AspectError(f"Each domain has versions of its own. Add --domain: {', '.join(sorted(domains))}.")
+    return min(domains)

@@ -1,0 +1,208 @@
+"""How the service's commands show their results."""
+
+import csv
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from aspectstream.cli.terminal import counted, printable, say, write_line
+
+if TYPE_CHECKING:
+    from aspectmodels.aspects.model import ValueCount
+    from aspectmodels.vocabulary import HeadEntry, ModelDiff
+    from aspectstream.cluster import Cluster
+    from aspectstream.replay_plan import ReplayPlan
+    from aspectstream.state.catalogue import Version
+    from aspectstream.state.control import Replay
+    from aspectstream.status import Status
+
+DIGEST_SHOWN = 12
+ITEMS_SHOWN = 4
+
+
+def write_json(result: object) -> None:
+    write_line(msgspec.json.encode(result))
+
+
+def show_status(status: "Status") -> None:
+    _line(f"Lag: {counted(status.lag, 'record')}. Dead letters: {status.dead_letters:,}.")
+    _table(
+        ("DOMAIN", "LISTINGS", "LABELS", "MODEL", "DIGEST", "MADE"),
+        (
+            (
+                name,
+                domain.listings,
+                domain.labels,
+                f"{domain.model or 'none'}{' (pinned)' if domain.pinned else ''}",
+                (domain.digest or "")[:DIGEST_SHOWN],
+                _moment(domain.created) if domain.created else "",
+            )
+            for name, domain in status.domains.items()
+        ),
+    )
+    _table(
+        ("WORKER", "STATE", "PARTITIONS", "STARTED"),
+        (
+            (
+                worker.id,
+                worker.state + (", leader" if worker.leader else ""),
+                " ".join(map(str, worker.partitions)),
+                _moment(worker.started),
+            )
+            for worker in status.workers
+        ),
+    )
+    if (replay := status.replay) and replay.running:
+        _line(f"Replay: {replay.phase}, {replay.done:,} of {replay.total:,} records.")
+    for problem in status.problems:
+        _line(problem)
+
+
+def show_versions(cluster: "Cluster", versions: Iterable["Version"], as_json: bool) -> None:
+    rows = [
+        {
+            "domain": entry.domain,
+            "version": entry.version,
+            "listings": entry.listings,
+            "labels": entry.labels,
+            "digest": entry.digest,
+            "bytes": entry.size,
+            "created": entry.created,
+            "origin": entry.origin,
+            "serving": entry == cluster.version(entry.domain),
+            "pinned": entry.version == cluster.catalogue.pins.get(entry.domain),
+        }
+        for entry in versions
+    ]
+    if as_json:
+        write_json(rows)
+        return
+    _table(
+        ("DOMAIN", "VERSION", "LISTINGS", "LABELS", "DIGEST", "MADE", "BY", ""),
+        (
+            (
+                *(row[name] for name in ("domain", "version", "listings", "labels")),
+                str(row["digest"])[:DIGEST_SHOWN],
+                _moment(float(str(row["created"]))),
+                row["origin"],
+                ", ".join(state for state in ("serving", "pinned") if row[state]),
+            )
+            for row in rows
+        ),
+    )
+
+
+def show_plan(plan: "ReplayPlan") -> None:
+    domains = ", ".join(plan.domains) or "no domain"
+    _line(
+        f"A replay would read {counted(plan.listings, 'listing record')} and "
+        f"{counted(plan.labels, 'label record')}, make a new model of {domains}, "
+        f"and emit those among its {counted(plan.live, 'live listing')} again. Nothing was changed."
+    )
+    for warning in plan.warnings:
+        say(f"Warning: {warning}")
+
+
+def show_replay(replay: "Replay") -> None:
+    versions = ", ".join(f"version {number} of '{domain}'" for domain, number in replay.versions.items())
+    _line(f"The replay is done, and made {versions or 'no model'}.")
+
+
+def show_vocabulary(domains: Mapping[str, Sequence["HeadEntry"]]) -> None:
+    for domain, entries in domains.items():
+        _line(f"{domain}: {counted(len(entries), 'head')}")
+        for entry in entries:
+            _line(f"{entry.count:>8,}  {entry.label}  (score {entry.score:.2f})")
+            for title, items in _details(entry).items():
+                if items:
+                    _line(f"{'':10}{title:<10} {'; '.join(items[:ITEMS_SHOWN])}")
+
+
+def write_vocabulary_csv(domains: Mapping[str, Sequence["HeadEntry"]]) -> None:
+    header = (
+        "domain",
+        "rank",
+        "label",
+        "head",
+        "count",
+        "score",
+        "variants",
+        "modifiers",
+        "values",
+        "patterns",
+    )
+    rows = (
+        (
+            domain,
+            rank,
+            e.label,
+            e.lemma,
+            e.count,
+            e.score,
+            *("; ".join(items) for items in _details(e).values()),
+        )
+        for domain, entries in domains.items()
+        for rank, e in enumerate(entries, 1)
+    )
+    _csv(header, rows)
+
+
+def show_diff(domains: Mapping[str, "ModelDiff"], top: int | None) -> None:
+    for domain, change in domains.items():
+        groups = {name.replace("_", " "): items for name, items in msgspec.structs.asdict(change).items()}
+        _line(f"{domain}: " + ", ".join(f"{len(items):,} {title}" for title, items in groups.items()))
+        for title, items in groups.items():
+            for item in items[:top]:
+                _line(f"  {'+' if title.endswith('gained') else '-'} {item}")
+            if top and len(items) > top:
+                _line(f"    and {len(items) - top:,} more {title}")
+
+
+def write_diff_csv(domains: Mapping[str, "ModelDiff"]) -> None:
+    rows = (
+        (domain, *name.replace("s_", " ").split(), item)
+        for domain, change in domains.items()
+        for name, items in msgspec.structs.asdict(change).items()
+        for item in items
+    )
+    _csv(("domain", "kind", "change", "text"), rows)
+
+
+def _details(entry: "HeadEntry") -> dict[str, list[str]]:
+    return {
+        "variants": list(entry.variants),
+        "modifiers": [f"{modifier.text} ({modifier.count})" for modifier in entry.modifiers],
+        "values": [f"{_value(value)} ({value.count})" for value in entry.values],
+        "patterns": [f"{pattern.text} ({pattern.count})" for pattern in entry.patterns],
+    }
+
+
+def _value(value: "ValueCount") -> str:
+    numbers = value.value if isinstance(value.value, tuple) else (value.value,)
+    return f"{' x '.join(map(str, numbers))} {value.unit or ''}".strip()
+
+
+def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    from aspectstream.files.aspect_csv import _inert
+
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
+        csv.writer(file).writerows([header, *(map(_inert, row) for row in rows)])
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain aligned columns that never wrap, so that they suit grep as well as eyes."""
+    cells = [[f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
+    for row in [header, *cells] if cells else []:
+        _line("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _line(text: str) -> None:
+    write_line(printable(text).encode())
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M:%S")

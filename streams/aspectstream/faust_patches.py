@@ -1,0 +1,269 @@
+"""Every use of Faust's private API. Faust keeps the group, the assignment, the agents and the tables.
+
+Changed here, and why:
+- Stock recovery unpauses the inputs, seeks, and then empties the queues, which skips records at a
+  rebalance. Ours restores the tables with nothing else flowing, and lets the inputs flow last.
+- The stock consumer reads aborted transactions, and commits in the background whatever was acked.
+  Ours reads committed records only, and commits when an agent says so.
+- Faust spends several tasks on each message. Here a message is a whole batch of records.
+"""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar, cast
+
+import faust
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+from faust.tables import TableManager
+from faust.tables.recovery import Recovery
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP, ConsumerMessage
+from mode import Service
+
+from aspectstream import faults, kafka
+from aspectstream.settings import Settings
+from aspectstream.tenure import Batch, Fenced, Offsets, Tenure
+from aspectstream.transfer import next_records
+
+BATCH_RECORDS = 512
+POLL_SECONDS = 0.1
+REBALANCE_SECONDS = 60
+
+# A service logs under its own module's name, which would pass Faust's narration off as ours.
+FAUST_LOG = logging.getLogger("faust")
+
+T = TypeVar("T")
+
+
+class App(faust.App):
+    """`during_tenure` runs from each recovery's end to the next rebalance."""
+
+    logger = FAUST_LOG
+    settings: Settings
+    during_tenure: Callable[[Tenure], Awaitable[None]]
+    tenure: Tenure | None = None
+
+    def _new_transport(self) -> driver.Transport:
+        return _Transport(self.conf.broker_consumer, self)
+
+    def _create_directories(self) -> None:
+        """Our tables need none."""
+
+    async def _on_partitions_revoked(self, revoked: set[TP]) -> None:
+        # The group waits for us, and still takes our commits, so the slices in hand finish first.
+        await self.end_tenure()
+        await super()._on_partitions_revoked(revoked)
+
+    async def end_tenure(self) -> None:
+        await cast(_Recovery, cast(Tables, self.tables).recovery).interrupt()
+        if self.tenure:
+            await self.tenure.end()
+
+    async def failure(self) -> BaseException | None:
+        """Wait until an agent or a service fails, and return why."""
+        await self._crashed.wait()
+        return self.crash_reason
+
+
+class _Thread(driver.AIOKafkaConsumerThread):
+    logger = FAUST_LOG
+
+    def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
+        settings = cast(App, self.app).settings
+        return AIOKafkaConsumer(
+            **kafka.client_options(settings),
+            group_id=self.app.conf.id,
+            partition_assignment_strategy=[self.app.assignor],
+            isolation_level="read_committed",
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            session_timeout_ms=int(settings.session_timeout * 1000),
+            heartbeat_interval_ms=500,
+            rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
+            request_timeout_ms=int((REBALANCE_SECONDS + settings.session_timeout) * 1000),
+            # A partition that was just sought or drained waits for the fetch in flight.
+            fetch_max_wait_ms=200,
+            max_partition_fetch_bytes=262_144,
+        )
+
+
+class _Consumer(driver.Consumer):
+    logger = FAUST_LOG
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fetching = asyncio.Lock()
+        self.fetched: Offsets = {}
+        self.waiting: dict[str, Batch] = {}
+        self._numbers = itertools.count()
+
+    def _new_consumer_thread(self) -> _Thread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def call(self, function: Callable[..., Coroutine[Any, Any, T]], *args: Any) -> T:
+        """Run `function(client, *args)` on its thread. Unlike Faust's queue, this can be cancelled."""
+        work = function(self._thread._ensure_consumer(), *args)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._thread.thread_loop))
+
+    async def perform_seek(self) -> None:
+        """Only recovery seeks. Faust would also do it from the fetch loop."""
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust's stall warnings assume its own commits. The health check does this job."""
+
+    async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
+        async with self.fetching:
+            tenure = cast(App, self.app).tenure
+            room = self._room(tenure) if tenure and tenure.active else {}
+            if not tenure or not room:
+                await asyncio.sleep(POLL_SECONDS)
+                return {}
+            records, positions = await self.call(_fetch, room)
+        fresh = {}
+        for tp, position in positions.items():
+            if tenure.active and position != self.fetched[tp]:
+                batch = self.waiting.get(tp.topic)
+                if batch is None or batch.taken:
+                    batch = self.waiting[tp.topic] = Batch(tenure)
+                    fresh[TP(*tp)] = [batch]
+                batch.starts.setdefault(tp, self.fetched[tp])
+                batch.records += records.get(tp, ())
+                batch.ends[tp] = self.fetched[tp] = position
+        return fresh
+
+    def _room(self, tenure: Tenure) -> dict[str, list[TopicPartition]]:
+        """The partitions of each topic whose agent has no full batch waiting."""
+        room: dict[str, list[TopicPartition]] = {}
+        for tp in tenure.positions:
+            batch = self.waiting.get(tp.topic)
+            if batch is None or batch.taken or len(batch.records) < BATCH_RECORDS:
+                room.setdefault(tp.topic, []).append(tp)
+        return room
+
+    def _to_message(self, tp: TP, record: Any) -> ConsumerMessage:
+        number, generation = next(self._numbers), self.app.consumer_generation_id
+        return ConsumerMessage(*tp, number, 0, 0, [], None, record, None, 0, 0, tp, generation_id=generation)
+
+
+async def _fetch(
+    client: AIOKafkaConsumer, room: dict[str, list[TopicPartition]]
+) -> tuple[dict[TopicPartition, list[ConsumerRecord]], Offsets]:
+    # Topic by topic, so that labels never queue behind a backlog of listings.
+    records: dict[TopicPartition, list[ConsumerRecord]] = {}
+    for partitions in room.values():
+        records |= await client.getmany(*partitions, max_records=BATCH_RECORDS)
+    wanted = [tp for partitions in room.values() for tp in partitions]
+    if not records:
+        records = await client.getmany(*wanted, timeout_ms=POLL_SECONDS * 1000, max_records=BATCH_RECORDS)
+    # A rebalance may have come and gone during the wait; its tenure is then over, and drops all this.
+    assigned = client.assignment()
+    try:
+        return records, {tp: await client.position(tp) for tp in wanted if tp in assigned}
+    except errors.IllegalStateError:
+        return {}, {}
+
+
+class _Transport(driver.Transport):
+    Consumer = _Consumer
+
+
+class _Recovery(Recovery):
+    logger = FAUST_LOG
+    _running: asyncio.Task[None] | None = None
+
+    @Service.task
+    async def _restart_recovery(self) -> None:
+        while not await self.wait_for_stopped(self.signal_recovery_start):  # type: ignore[arg-type]
+            self.signal_recovery_start.clear()
+            await self.interrupt()
+            self._running = asyncio.create_task(self._recover_then_serve(self._generation_id))
+
+    async def interrupt(self) -> None:
+        self.signal_recovery_start.clear()
+        if running := self._running:
+            running.cancel()
+            await asyncio.wait([running])
+
+    async def _recover_then_serve(self, generation: int) -> None:
+        app, consumer = cast(App, self.app), cast(_Consumer, self.app.consumer)
+        try:
+            async with consumer.fetching:
+                await consumer.call(_pause_all)
+                for tp in sorted(self.active_tps):
+                    await self._restore(tp)
+                inputs = {tp for tp in consumer.assignment() if tp not in self.active_tps}
+                positions = await consumer.call(_resume_from_commits, [TopicPartition(*tp) for tp in inputs])
+            await app._fetcher.maybe_start()
+            lease = app.settings.session_timeout / 2
+            app.tenure = Tenure(positions, lambda offsets: consumer.call(_commit, generation, offsets), lease)
+            consumer.fetched, consumer.waiting = positions.copy(), {}
+            # This empties the queues, so it comes before anything can be fetched.
+            app.flow_control.resume()
+            consumer.resume_flow()
+            consumer.resume_partitions(inputs)
+            self.completed.set()
+            app.on_rebalance_end()
+            if not faults.REBALANCE_FIX:
+                await _empty_queues_late(app, consumer)
+            await app.during_tenure(app.tenure)
+        except Exception as error:
+            await app.crash(error)
+
+    async def _restore(self, tp: TP) -> None:
+        consumer, table = cast(_Consumer, self.app.consumer), self.tp_to_table[tp]
+        partition, position = TopicPartition(*tp), table.persisted_offset(tp) or 0
+        end = await consumer.call(_resume_at, partition, position)
+        while position < end:
+            records, position = await consumer.call(next_records, partition, end, BATCH_RECORDS)
+            table.apply_changelog_batch(cast(Any, records))
+        await consumer.call(_pause_all)
+
+
+class Tables(TableManager):
+    logger = FAUST_LOG
+
+    @property
+    def recovery(self) -> Recovery:
+        if self._recovery is None:
+            self._recovery = _Recovery(self.app, self, beacon=self.beacon, loop=self.loop)
+        return self._recovery
+
+
+async def _pause_all(client: AIOKafkaConsumer) -> None:
+    client.pause(*client.assignment())
+
+
+async def _resume_at(client: AIOKafkaConsumer, partition: TopicPartition, position: int) -> int:
+    client.seek(partition, position)
+    client.resume(partition)
+    return int((await client.end_offsets([partition]))[partition])
+
+
+async def _resume_from_commits(client: AIOKafkaConsumer, inputs: list[TopicPartition]) -> Offsets:
+    """Nothing has been taken from these since they were assigned, so each stands at its commit."""
+    client.resume(*inputs)
+    return {tp: await client.position(tp) for tp in inputs}
+
+
+async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets) -> None:
+    # A member that was thrown out commits under no generation, and an empty group accepts that.
+    if client._coordinator.generation != generation:
+        raise Fenced
+    try:
+        await client.commit(offsets)
+    except errors.CommitFailedError:
+        raise Fenced from None
+    if client._coordinator.generation != generation:
+        raise Fenced
+
+
+async def _empty_queues_late(app: App, consumer: _Consumer) -> None:
+    """For tests of the tests: lose what is queued soon after a rebalance, as the stock order does."""
+    for _ in range(500):
+        await asyncio.sleep(0.01)
+        if any(not batch.taken for batch in consumer.waiting.values()):
+            break
+    app.flow_control.clear()
+    consumer.waiting = {}

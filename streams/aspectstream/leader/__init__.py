@@ -1,0 +1,1 @@
+"""What one worker does for the whole cluster: induction, replay and tidying."""

@@ -1,0 +1,133 @@
+"""The subprocess that induces, so that neither its time nor its memory is the worker's.
+
+It takes jobs on standard input and ends when that closes, so it never outlives a killed worker.
+"""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from aspectmodels.counts import Counts, add
+from aspectmodels.errors import AspectError
+from aspectmodels.learner import induce, learn_orthography, relabel
+from aspectmodels.model import Model
+from aspectmodels.overrides import Overrides
+from aspectmodels.presets import Preset
+from aspectmodels.terms.evidence import LabelEvidence
+from aspectstream import faults
+from aspectstream.model_store import Packed
+from aspectstream.state.rows import decode_shard, pack, unpack
+
+TIME_LIMIT_SECONDS = 3600
+_LENGTH_BYTES = 8
+
+
+class Job(Struct, frozen=True):
+    """`previous` is a stored model: the one to relabel, or one whose unchanged terms induction can keep."""
+
+    action: Literal["induce", "relabel", "orthography"]
+    domain: str
+    preset: Preset
+    shards: list[bytes]
+    overrides: Overrides | None = None
+    labels: list[bytes] = []
+    previous: bytes | None = None
+
+
+class Reply(Struct, frozen=True):
+    model: Packed | None = None
+    orthography: bytes = b""
+    error: str | None = None
+
+
+class Inducer:
+    """The worker's end. The process is kept between jobs, because starting it takes longer than most."""
+
+    def __init__(self) -> None:
+        self._process: asyncio.subprocess.Process | None = None
+        self._busy = asyncio.Lock()
+
+    async def start(self) -> asyncio.subprocess.Process:
+        if self._process is None or self._process.returncode is not None:
+            pipe = asyncio.subprocess.PIPE
+            self._process = await asyncio.create_subprocess_exec(
+                sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, limit=1 << 20
+            )
+        return self._process
+
+    async def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    async def run(self, job: Job) -> Reply:
+        async with self._busy:
+            process = await self.start()
+            assert process.stdin and process.stdout
+            try:
+                async with asyncio.timeout(TIME_LIMIT_SECONDS):
+                    process.stdin.write(_framed(job))
+                    await process.stdin.drain()
+                    faults.reach("inducing")
+                    length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+                    reply = msgspec.msgpack.decode(await process.stdout.readexactly(length), type=Reply)
+            except BaseException as error:
+                await self.stop()
+                if isinstance(error, TimeoutError):
+                    raise AspectError("It took over an hour. Split the domain, or set --max-age.") from None
+                if isinstance(error, EOFError | ConnectionError):
+                    raise AspectError(
+                        "Its process died, perhaps for lack of memory. Give the worker more."
+                    ) from None
+                raise
+        if reply.error:
+            raise AspectError(reply.error)
+        return reply
+
+
+def perform(job: Job) -> Reply:
+    counts: Counts = {}
+    for shard in job.shards:
+        add(counts, decode_shard(shard))
+    if job.action == "orthography":
+        return Reply(orthography=pack(learn_orthography(counts, job.preset)))
+    labels = [unpack(payload, LabelEvidence) for payload in job.labels]
+    previous = Model.from_bytes(job.previous).domains[job.domain] if job.previous else None
+    if job.action == "relabel" and previous:
+        model = relabel(previous, counts, labels)
+    else:
+        model = induce(counts, labels, preset=job.preset, overrides=job.overrides, previous=previous)
+    return Reply(Packed.of(job.domain, model))
+
+
+def _framed(message: Struct) -> bytes:
+    content = msgspec.msgpack.encode(message)
+    return len(content).to_bytes(_LENGTH_BYTES) + content
+
+
+def _serve() -> None:
+    # Ctrl-C reaches the whole process group; the worker decides when this process ends.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    while length := int.from_bytes(jobs.read(_LENGTH_BYTES)):
+        try:
+            reply = perform(msgspec.msgpack.decode(jobs.read(length), type=Job))
+        except Exception as error:
+            reply = Reply(error=str(error) if isinstance(error, AspectError) else f"{error!r}.")
+        try:
+            replies.write(_framed(reply))
+            replies.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,202 @@
+"""The leader makes models: from the frequency tables of all partitions and its own labels table."""
+
+import asyncio
+import hashlib
+import logging
+import time
+import uuid
+from collections import defaultdict
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from aspectmodels.errors import AspectError, BadModelError
+from aspectmodels.overrides import Overrides, load_overrides
+from aspectstream import kafka, model_store
+from aspectstream.context import Context
+from aspectstream.leader.inducer import Inducer, Job
+from aspectstream.leader.schedule import Action, Schedule
+from aspectstream.state.catalogue import Basis, Origin, Version
+from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
+from aspectstream.tenure import Tenure
+
+TICK_SECONDS = 0.2
+OVERRIDES_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Induction:
+    """It outlasts rebalances, so that they do not reset its clocks. `errors` is by domain."""
+
+    def __init__(self, context: Context) -> None:
+        self.inducer = Inducer()
+        self.errors: dict[str, str] = {}
+        self._context = context
+        self._cluster = context.cluster
+        self._schedules: dict[str, Schedule] = defaultdict(Schedule)
+        self._busy = asyncio.Lock()
+        self._overrides: dict[str, Overrides] | AspectError = {}
+        self._overrides_read = 0.0
+
+    async def run(self, tenure: Tenure) -> None:
+        await self.inducer.start()
+        while True:
+            board = self._cluster.board
+            for name, request in list(board.all(Request).items()):
+                if request.action == "induce" and name not in board.all(Answer):
+                    await self._cluster.send([post(name, await self._answer(tenure, request.subject))])
+                    await self._cluster.sync()
+            if due := self._next_due():
+                domain, action = due
+                with suppress(InductionFailed):
+                    await self.make(tenure, domain, "labels" if action == "relabel" else "induction")
+            else:
+                await asyncio.sleep(TICK_SECONDS)
+
+    async def make(self, tenure: Tenure, domain: str, origin: Origin) -> Version | None:
+        """None if nothing had changed, which a request or a replay never accepts."""
+        action: Action = "relabel" if origin == "labels" else "induce"
+        async with self._busy:
+            schedule, started = self._schedules[domain], time.monotonic()
+            try:
+                basis, entry = await self._make(tenure, domain, action, origin)
+            except AspectError as error:
+                self.errors[domain] = str(error)
+                self._context.metrics.count_induction_failure()
+                wait = schedule.failed(time.monotonic())
+                log.error("Induction of '%s' failed, and is tried again in %.0f s. %s", domain, wait, error)
+                raise InductionFailed(f"Induction of '{domain}' failed. {error}") from error
+            self.errors.pop(domain, None)
+            schedule.succeeded(action, basis, started, time.monotonic())
+            self._context.metrics.observe_induction(took := time.monotonic() - started)
+            if entry:
+                log.info("Made version %d of '%s' in %.1f s (%s).", entry.version, domain, took, origin)
+            return entry
+
+    async def orthography(self, tenure: Tenure, domain: str) -> bytes:
+        async with self._busy:
+            shards, _ = await self._counts(tenure, domain, rewrite=True)
+            job = Job("orthography", domain, self._context.settings.preset, shards)
+            return (await self.inducer.run(job)).orthography
+
+    async def _answer(self, tenure: Tenure, domain: str | None) -> Answer:
+        domains = self._context.domains()
+        if domain is None and not domains:
+            return Answer(time.time(), error="There is nothing to induce from. Publish listings or labels.")
+        if domain is not None and domain not in domains and not self._induced(domain):
+            known = f"These have some: {', '.join(sorted(domains))}." if domains else "Publish some first."
+            return Answer(time.time(), error=f"The domain '{domain}' has no listings or labels. {known}")
+        versions, errors = {}, []
+        for name in sorted(domains) if domain is None else [domain]:
+            try:
+                entry = await self.make(tenure, name, "request")
+                assert entry
+                versions[name] = entry.version
+            except InductionFailed as error:
+                errors.append(str(error))
+        return Answer(time.time(), versions, error=" ".join(errors[:5]) or None)
+
+    def _induced(self, domain: str) -> bool:
+        latest = self._cluster.catalogue.latest(domain)
+        return latest is not None and not latest.held
+
+    def _next_due(self) -> tuple[str, Action] | None:
+        """Labels first, then the domain that has waited longest."""
+        board, catalogue = self._cluster.board, self._cluster.catalogue
+        numbers = range(self._cluster.sizes[kafka.LISTINGS_WORK])
+        if any(f"{kafka.LISTINGS_WORK}/{number}" not in board.all(Report) for number in numbers):
+            return None
+        tallies, replay, now = board.tallies(kafka.LISTINGS_WORK), self._cluster.replay(), time.monotonic()
+        due: list[tuple[str, Action]] = []
+        for domain in self._context.domains() | catalogue.domains():
+            tally, latest = tallies.get(domain, Tally()), catalogue.latest(domain)
+            found = self._basis(domain, tally)
+            action = self._schedules[domain].due(now, found, tally.rows, latest, self._context.settings)
+            replayed = replay and replay.running and replay.domain in (None, domain)
+            if action == "relabel" or (action and not (replayed and latest)):
+                due.append((domain, action))
+        return min(due, key=lambda d: (d[1] != "relabel", self._schedules[d[0]].finished), default=None)
+
+    async def _make(
+        self, tenure: Tenure, domain: str, action: Action, origin: Origin
+    ) -> tuple[Basis, Version | None]:
+        cluster, schedule, preset = self._cluster, self._schedules[domain], self._context.settings.preset
+        forced = origin in ("request", "replay")
+        overrides = self._read_overrides(fresh=forced)
+        if isinstance(overrides, AspectError):
+            raise overrides
+        shards, tally = await self._counts(
+            tenure, domain, rewrite=origin == "replay" or schedule.failures > 0
+        )
+        labels, basis = self._context.labels.partitions[0].payloads(domain), self._basis(domain, tally)
+        latest, number = cluster.catalogue.latest(domain), cluster.catalogue.next_number(domain)
+        previous = None if origin == "replay" else await self._usable(latest)
+        if action == "relabel" and previous and schedule.basis:
+            basis = replace(schedule.basis, labels=basis.labels)
+        job = Job(action, domain, preset, shards, overrides.get(domain), labels, previous)
+        packed = (await self.inducer.run(job)).model
+        assert packed
+        if previous and latest and latest.digest == packed.digest and not forced:
+            return basis, None
+        held = action == "relabel" and latest is not None and latest.held
+        while True:
+            await tenure.confirm()
+            entry = await model_store.publish(
+                cluster, domain, number, packed, origin, basis=basis, labels=len(labels), held=held
+            )
+            # Losing the number means an import came meanwhile. Only an explicit wish overrides that.
+            if entry or not forced:
+                return basis, entry
+            number = cluster.catalogue.next_number(domain)
+
+    async def _usable(self, entry: Version | None) -> bytes | None:
+        await self._context.serving.refresh()
+        if entry and not self._context.serving.refuses(entry):
+            with suppress(BadModelError):
+                return await model_store.read_bytes(self._cluster, entry)
+        return None
+
+    async def _counts(self, tenure: Tenure, domain: str, *, rewrite: bool) -> tuple[list[bytes], Tally]:
+        """Have each partition's owner write its frequency table, and read them all."""
+        cluster, flush = self._cluster, Flush(uuid.uuid4().hex, rewrite)
+        names = [f"{number}/{domain}" for number in range(cluster.sizes[kafka.LISTINGS_WORK])]
+        posted = cluster.board.all(Snapshot)
+        while not all(name in posted and posted[name].token == flush.token for name in names):
+            # Again, if a former leader's late note has replaced ours.
+            if cluster.board.all(Flush).get(domain) != flush:
+                await tenure.confirm()
+                await cluster.send([post(domain, flush)])
+                await cluster.sync()
+            else:
+                await cluster.changed()
+        snapshots = [posted[name] for name in names]
+        places = [
+            (number, offset) for number, snapshot in enumerate(snapshots) for offset in snapshot.offsets
+        ]
+        found = await cluster.read(kafka.COUNTS_TABLE, places)
+        if len(found) < len(places):
+            raise AspectError("Part of a frequency table is missing. The next try writes it again.")
+        return [found[place].value for place in places], sum((s.tally for s in snapshots), Tally())
+
+    def _basis(self, domain: str, tally: Tally) -> Basis:
+        overrides = self._read_overrides()
+        own = str(overrides) if isinstance(overrides, AspectError) else overrides.get(domain)
+        setup = hashlib.sha256(msgspec.json.encode((self._context.settings.preset, own))).hexdigest()[:16]
+        labels = self._context.labels.partitions[0].tallies.get(domain, Tally())
+        return Basis(tally.checksum, labels.checksum, setup, tally.changes)
+
+    def _read_overrides(self, *, fresh: bool = False) -> dict[str, Overrides] | AspectError:
+        folder = self._context.settings.overrides
+        if folder and (fresh or time.monotonic() - self._overrides_read > OVERRIDES_SECONDS):
+            self._overrides_read = time.monotonic()
+            try:
+                self._overrides = load_overrides(folder)
+            except AspectError as error:
+                self._overrides = error
+        return self._overrides
+
+
+class InductionFailed(AspectError):
+    """Already logged and counted, and due to be tried again."""

@@ -1,0 +1,192 @@
+"""The control topic: a compacted board on which workers and commands leave each other notes.
+
+Every reader follows all of it, so any worker, and `status`, sees the whole cluster.
+"""
+
+import logging
+from collections import defaultdict
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from aspectstream import kafka
+from aspectstream.metrics import Activity
+from aspectstream.transfer import Message
+
+FORMAT = 1
+
+log = logging.getLogger(__name__)
+
+WorkerState = Literal["starting", "recovering", "running"]
+Phase = Literal["spellings", "counts", "events", "done", "failed"]
+
+
+class Note(Struct, kw_only=True, frozen=True):
+    """Its key is its class's name and its own. Fields may be added; other changes raise the format."""
+
+    format: int = FORMAT
+
+
+class Heartbeat(Note, frozen=True):
+    """Under the worker's id. It counts as alive until `expires`.
+
+    `refused` says why it will not serve a model, by the model's key. `errors` are failed inductions.
+    """
+
+    id: str
+    state: WorkerState
+    leader: bool
+    partitions: list[int]
+    started: float
+    time: float
+    expires: float
+    models: dict[str, int]
+    refused: dict[str, str]
+    errors: dict[str, str]
+    problem: str | None
+    activity: Activity
+
+
+class Tally(Struct):
+    """One domain's live rows, by stage. `checksum` depends only on what they contribute."""
+
+    stages: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
+    checksum: int = 0
+    changes: int = 0
+
+    @property
+    def rows(self) -> int:
+        return sum(self.stages)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        stages = [ours + theirs for ours, theirs in zip(self.stages, other.stages, strict=True)]
+        return Tally(stages, self.checksum + other.checksum, self.changes + other.changes)
+
+
+class Report(Note, frozen=True):
+    """Under TOPIC/PARTITION: its committed offset, and a table's rows as of at least that offset."""
+
+    position: int
+    domains: dict[str, Tally] = {}
+
+
+class Flush(Note, frozen=True):
+    """Under a domain: the leader asks every owner for its frequency table, anew if `rewrite`."""
+
+    token: str
+    rewrite: bool = False
+
+
+class Snapshot(Note, frozen=True):
+    """Under PARTITION/DOMAIN: the answer to a flush, as offsets in the frequency tables' changelog."""
+
+    token: str
+    offsets: list[int]
+    tally: Tally
+
+
+class Request(Note, frozen=True):
+    """Under a random name: induce a domain (or all), or find where an id's live version came from."""
+
+    action: Literal["induce", "locate"]
+    subject: str | None
+    time: float
+
+
+class Answer(Note, frozen=True):
+    """Under the name of its request."""
+
+    time: float
+    versions: dict[str, int] = {}
+    place: tuple[int, int] | None = None
+    error: str | None = None
+
+
+class Replay(Note, frozen=True):
+    """The latest replay, and all that a new leader needs to go on with it.
+
+    `ranges` holds what is left of this phase: TOPIC/PARTITION with a start and an end offset.
+    """
+
+    id: str
+    started: float
+    domain: str | None = None
+    since: float | None = None
+    to_topic: str | None = None
+    phase: Phase = "spellings"
+    done: int = 0
+    total: int = 0
+    ranges: dict[str, tuple[int, int]] | None = None
+    orthographies: dict[str, tuple[int, ...]] = {}
+    versions: dict[str, int] = {}
+    warnings: list[str] = []
+    error: str | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.phase not in ("done", "failed")
+
+
+REPLAY = "latest"
+
+N = TypeVar("N", bound=Note)
+
+_KINDS = {kind.__name__: kind for kind in (Heartbeat, Report, Flush, Snapshot, Request, Answer, Replay)}
+
+
+class Board:
+    """The latest note under each key."""
+
+    def __init__(self) -> None:
+        self._notes: dict[type[Note], dict[str, Any]] = defaultdict(dict)
+
+    def all(self, kind: type[N]) -> dict[str, N]:
+        return self._notes[kind]
+
+    def copy(self) -> "Board":
+        board = Board()
+        board._notes.update({kind: notes.copy() for kind, notes in self._notes.items()})
+        return board
+
+    def apply(self, key: bytes | None, value: bytes | None) -> None:
+        title, _, name = (key or b"").decode(errors="replace").partition("/")
+        if (kind := _KINDS.get(title)) is None:
+            return
+        if value is None:
+            self._notes[kind].pop(name, None)
+            return
+        try:
+            note: Note = msgspec.json.decode(value, type=kind)
+        except ValueError as error:
+            log.warning("Ignoring an unreadable record in the control topic: %s", error)
+            return
+        if note.format == FORMAT:
+            self._notes[kind][name] = note
+
+    def tallies(self, work_topic: str) -> dict[str, Tally]:
+        """Each domain's rows in the whole cluster."""
+        total: dict[str, Tally] = {}
+        for name, report in self.all(Report).items():
+            if name.rpartition("/")[0] == work_topic:
+                for domain, tally in report.domains.items():
+                    total[domain] = total.get(domain, Tally()) + tally
+        return total
+
+    def domains(self) -> set[str]:
+        """Those with a live listing or label."""
+        return {domain for report in self.all(Report).values() for domain in report.domains}
+
+    def position(self, topic: str, partition: int) -> int:
+        report = self.all(Report).get(f"{topic}/{partition}")
+        return report.position if report else 0
+
+
+def post(name: str, note: Note) -> Message:
+    return Message(
+        kafka.CONTROL, f"{type(note).__name__}/{name}".encode(), msgspec.json.encode(note), None, 0
+    )
+
+
+def erase(name: str, kind: type[Note]) -> Message:
+    return Message(kafka.CONTROL, f"{kind.__name__}/{name}".encode(), None, None, 0)

@@ -1,0 +1,160 @@
+"""One partition of a table, with the frequency tables that are the sum of its rows.
+
+It lives in a nameless SQLite file, so memory does not grow with the listings. The file dies with
+the process and is rebuilt from the changelog, so it can never run ahead of Kafka.
+"""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from aspectmodels.counts import Counts, add
+from aspectstream.state.control import Tally
+from aspectstream.state.rows import Row, Stage, decode, encode, encode_shard, unpack
+
+SHARD_KEYS = 10_000
+SHARD_BYTES = 500_000
+# Changes are summed in memory first: most keys repeat, and a write to SQLite costs ten additions.
+PENDING_KEYS = 20_000
+
+_SCHEMA = f"""
+PRAGMA journal_mode = OFF;
+CREATE TABLE rows (id BLOB UNIQUE, domain TEXT, stage INTEGER, timestamp INTEGER, asked INTEGER, row BLOB);
+CREATE INDEX unfinished ON rows (domain, stage) WHERE stage < {Stage.FINAL} AND NOT asked;
+CREATE INDEX ages ON rows (timestamp) WHERE stage <= {Stage.FINAL} AND NOT asked;
+CREATE INDEX taken ON rows (asked) WHERE asked;
+CREATE TABLE counts (domain INTEGER, key TEXT, count INTEGER, PRIMARY KEY (domain, key)) WITHOUT ROWID;
+CREATE INDEX spent ON counts (count) WHERE count = 0;
+"""
+
+
+def use_scratch_folder(folder: Path) -> None:
+    """For the whole process. SQLite's default is the system's temporary folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    connection = sqlite3.connect(":memory:")
+    connection.execute("PRAGMA temp_store_directory = '{}'".format(str(folder).replace("'", "''")))
+    connection.close()
+
+
+class Partition:
+    """`restored` is the changelog offset to read on from. `suspects` are ids that had a late write."""
+
+    def __init__(self, *, counted: bool) -> None:
+        self.tallies: dict[str, Tally] = {}
+        self.restored = 0
+        self.suspects: set[bytes] = set()
+        self._counted = counted
+        self._numbers: dict[str, int] = {}
+        self._pending: dict[str, Counts] = defaultdict(dict)
+        self._readers = 0
+        self._db = sqlite3.connect("")
+        self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def get(self, id: bytes) -> Row | None:
+        found = self._db.execute("SELECT row FROM rows WHERE id = ?", (id,)).fetchone()
+        return decode(found[0], Row) if found else None
+
+    def ids(self) -> Iterator[bytes]:
+        return (id for (id,) in self._db.execute("SELECT id FROM rows"))
+
+    def payloads(self, domain: str) -> list[bytes]:
+        query = f"SELECT row FROM rows WHERE domain = ? AND stage <= {Stage.FINAL} ORDER BY id"
+        return [decode(row, Row).payload for (row,) in self._db.execute(query, (domain,))]
+
+    def apply(self, rows: Iterable[tuple[bytes, Row]]) -> None:
+        """Idempotent. A row from earlier in the work log than the one held is a late write, and loses."""
+        with self._db:
+            for id, row in rows:
+                held = self.get(id)
+                if held and held.sequence > row.sequence:
+                    self.suspects.add(id)
+                elif held != row:
+                    self._replace(id, held, row)
+            if not self._readers and sum(map(len, self._pending.values())) > PENDING_KEYS:
+                self._write_pending()
+
+    def take_unfinished(self, domain: str, below: Stage, limit: int) -> list[tuple[bytes, Row]]:
+        """Rows that a better model should answer again. Each is handed out once."""
+        return self._take(f"stage < {Stage.FINAL} AND domain = ? AND stage < ?", domain, int(below), limit)
+
+    def take_older(self, timestamp: int, limit: int) -> list[tuple[bytes, Row]]:
+        return self._take(f"stage <= {Stage.FINAL} AND timestamp < ?", timestamp, limit)
+
+    def release_taken(self) -> None:
+        """Hand out again what was taken, and perhaps never sent."""
+        with self._db:
+            self._db.execute("UPDATE rows SET asked = 0 WHERE asked")
+
+    def shards(self, domain: str) -> Iterator[bytes]:
+        """A domain's absolute counts as they are at the first `next`, whatever is applied meanwhile."""
+        with self._db:
+            self._write_pending()
+        self._readers += 1
+        try:
+            after, limit = "", SHARD_KEYS
+            while True:
+                last, counts = self._db.execute(
+                    "SELECT max(key), CAST(json_group_object(key, count) AS BLOB) FROM "
+                    "(SELECT key, count FROM counts WHERE domain = ? AND key > ? ORDER BY key LIMIT ?)",
+                    (self._numbers.get(domain), after, limit),
+                ).fetchone()
+                if last is None:
+                    return
+                if len(shard := encode_shard(counts)) > SHARD_BYTES and limit > 1:
+                    limit //= 2
+                else:
+                    after, limit = last, SHARD_KEYS
+                    yield shard
+        finally:
+            self._readers -= 1
+
+    def _replace(self, id: bytes, held: Row | None, row: Row) -> None:
+        recount = not held or (held.domain, held.payload) != (row.domain, row.payload)
+        if row.live:
+            self._tally(row, 1, recount)
+        if held and held.live:
+            self._tally(held, -1, recount)
+        self._db.execute(
+            "REPLACE INTO rows VALUES (?, ?, ?, ?, 0, ?)",
+            (id, row.domain, int(row.stage), row.position.timestamp, encode(row)),
+        )
+
+    def _tally(self, row: Row, sign: int, recount: bool) -> None:
+        tally = self.tallies.get(row.domain) or self.tallies.setdefault(row.domain, Tally())
+        tally.stages[row.stage] += sign
+        if recount:
+            # Never zero for a row, so that the sum is zero only for no rows.
+            tally.checksum += sign * (zlib.crc32(row.payload) + 1)
+            tally.changes += 1
+            if self._counted:
+                add(self._pending[row.domain], unpack(row.payload), sign)
+        if not tally.rows:
+            del self.tallies[row.domain]
+
+    def _write_pending(self) -> None:
+        for domain, changes in self._pending.items():
+            self._db.execute(
+                "INSERT INTO counts SELECT ?, key, value FROM json_each(?) WHERE true ORDER BY key "
+                "ON CONFLICT (domain, key) DO UPDATE SET count = count + excluded.count",
+                (self._numbers.setdefault(domain, len(self._numbers)), _as_json(changes)),
+            )
+        self._db.execute("DELETE FROM counts WHERE count = 0")
+        self._pending.clear()
+
+    def _take(self, condition: str, *values: object) -> list[tuple[bytes, Row]]:
+        query = f"SELECT id, row FROM rows WHERE NOT asked AND {condition} LIMIT ?"
+        taken = [(id, decode(row, Row)) for id, row in self._db.execute(query, values)]
+        with self._db:
+            self._db.executemany("UPDATE rows SET asked = 1 WHERE id = ?", [(id,) for id, _ in taken])
+        return taken
+
+
+def _as_json(counts: Mapping[str, int]) -> str:
+    return msgspec.json.encode(counts).decode()

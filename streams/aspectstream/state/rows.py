@@ -1,0 +1,104 @@
+"""The records of the listings and labels tables, and the shards of the frequency tables."""
+
+from enum import IntEnum
+from typing import Any, TypeVar
+
+import cramjam
+import msgspec
+from aiokafka import ConsumerRecord
+from msgspec import Struct
+
+from aspectmodels.counts import Counts
+from aspectmodels.errors import AspectError
+
+FORMAT = 1
+
+# A lower offset that is this much later comes from a topic that was deleted and made again.
+_NEW_TOPIC_MS = 60_000
+
+T = TypeVar("T")
+
+
+class FormatError(AspectError):
+    """A record in one of our own topics that this release cannot read."""
+
+
+class Position(Struct, frozen=True, array_like=True):
+    """Where a version of an id stands in its input topic."""
+
+    partition: int
+    offset: int
+    timestamp: int
+
+    @classmethod
+    def of(cls, record: ConsumerRecord) -> "Position":
+        return cls(record.partition, record.offset, record.timestamp or 0)
+
+    def supersedes(self, other: "Position") -> bool:
+        """Kafka orders the records of one partition. Between partitions, only their times can."""
+        if self.partition == other.partition:
+            return self.offset > other.offset or self.timestamp > other.timestamp + _NEW_TOPIC_MS
+        return (self.timestamp, self.partition) > (other.timestamp, other.partition)
+
+
+class Stage(IntEnum):
+    """What last answered for an id. A listing is emitted again once a better kind of model serves."""
+
+    DOUBTFUL = 0
+    NO_MODEL = 1
+    PROVISIONAL = 2
+    FINAL = 3
+    # Rows stay after their listing is gone, so that a redelivered older version cannot bring it back.
+    DELETED = 4
+    EXPIRED = 5
+
+
+class Row(Struct, frozen=True, array_like=True):
+    """All that is kept of one id. `payload` is a listing's packed counts, or a label's packed evidence.
+
+    `sequence` is the work offset that wrote the row. The highest wins in recovery, so a late write
+    by a former owner of the partition does no harm.
+    """
+
+    sequence: int
+    position: Position
+    domain: str
+    stage: Stage
+    payload: bytes = b""
+
+    @property
+    def live(self) -> bool:
+        return self.stage <= Stage.FINAL
+
+
+def encode(record: object) -> bytes:
+    """One byte of format, then MessagePack."""
+    return bytes([FORMAT]) + msgspec.msgpack.encode(record)
+
+
+def decode(data: bytes, kind: type[T]) -> T:
+    try:
+        if data[0] == FORMAT:
+            return msgspec.msgpack.decode(data[1:], type=kind)
+    except (IndexError, msgspec.DecodeError):
+        pass
+    raise FormatError(
+        "An internal topic holds a record that this release cannot read. If a newer release wrote it, "
+        "upgrade this worker; otherwise stop whatever else writes to the aspectstream-* topics."
+    )
+
+
+def pack(content: object) -> bytes:
+    return bytes(cramjam.zstd.compress(msgspec.msgpack.encode(content), level=1))
+
+
+def unpack(payload: bytes, kind: Any = Counts) -> Any:
+    return msgspec.msgpack.decode(cramjam.zstd.decompress(payload), type=kind)
+
+
+def encode_shard(counts_json: bytes) -> bytes:
+    return encode(bytes(cramjam.zstd.compress(counts_json, level=1)))
+
+
+def decode_shard(data: bytes) -> Counts:
+    return msgspec.json.decode(cramjam.zstd.decompress(decode(data, bytes)), type=Counts)

@@ -1,0 +1,58 @@
+"""The work topics: input records under their own id, each with a ticket that says what to do.
+
+Every change to a table comes through here, so one log orders all that happens to an id.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from aiokafka import ConsumerRecord
+from aiokafka.partitioner import murmur2
+from msgspec import Struct
+
+from aspectstream.state.rows import Position, decode, encode
+from aspectstream.transfer import Message
+
+_HEADER = "ticket"
+
+
+class Op(IntEnum):
+    LIVE = 0  # a record from the input topic
+    DOUBT = 1  # a former owner may have written about this id too late
+    AGAIN = 2  # emit the listing again, under a better model
+    EXPIRE = 3  # the listing is past the maximum age
+    SPELL = 4  # replay, first pass: count spellings, and take in what the table lacks
+    COUNT = 5  # replay, second pass: count under the new orthography
+    EMIT = 6  # replay, last pass: emit under the new model
+
+
+class Ticket(Struct, frozen=True, array_like=True):
+    """`key` is the input record's own. `orthography` is the offsets of its chunks in the models topic."""
+
+    op: Op
+    position: Position = Position(0, 0, 0)
+    key: bytes | None = None
+    orthography: tuple[int, ...] = ()
+    to_topic: str | None = None
+
+
+class Task(NamedTuple):
+    id: bytes
+    value: bytes | None
+    ticket: Ticket
+    partition: int
+    sequence: int
+
+    @classmethod
+    def of(cls, record: ConsumerRecord) -> "Task":
+        ticket = decode(dict(record.headers).get(_HEADER) or b"", Ticket)
+        return cls(record.key, record.value, ticket, record.partition, record.offset + 1)
+
+
+def order(topic: str, id: bytes, ticket: Ticket, value: bytes | None = None) -> Message:
+    return Message(topic, id, value, [(_HEADER, encode(ticket))])
+
+
+def partition_of(id: bytes, partitions: int) -> int:
+    """As the producer chooses it, and as Java's does."""
+    return int(murmur2(id) & 0x7FFFFFFF) % partitions

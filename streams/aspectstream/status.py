@@ -1,0 +1,105 @@
+"""The whole cluster at a glance, from the notes that its workers leave in Kafka."""
+
+import time
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from aspectstream import kafka
+from aspectstream.state.catalogue import Catalogue, Version
+from aspectstream.state.control import REPLAY, Board, Heartbeat, Replay, Tally
+from aspectstream.state.rows import Stage
+
+CONSUMED = (kafka.LISTINGS, kafka.LABELS, kafka.LISTINGS_WORK, kafka.LABELS_WORK)
+
+# The first and the end offset of each partition, by its topic's name without the prefix.
+Extents = Mapping[tuple[str, int], tuple[int, int]]
+
+
+class DomainStatus(Struct, frozen=True):
+    """`model` is the version that serves, or 0 for none. `error` is why induction last failed."""
+
+    listings: int
+    labels: int
+    model: int
+    digest: str | None
+    provisional: bool
+    created: float | None
+    latest: int
+    pinned: bool
+    error: str | None
+
+
+class PartitionLag(Struct, frozen=True):
+    topic: str
+    partition: int
+    lag: int
+
+
+class Status(Struct, frozen=True):
+    """`lag` also counts listings that wait to be emitted again. When it is 0, the counts are exact."""
+
+    lag: int
+    domains: dict[str, DomainStatus]
+    partitions: list[PartitionLag]
+    workers: list[Heartbeat]
+    dead_letters: int
+    replay: Replay | None
+    problems: list[str]
+
+
+def live_workers(board: Board) -> list[Heartbeat]:
+    now = time.time()
+    return sorted((beat for beat in board.all(Heartbeat).values() if beat.expires > now), key=lambda b: b.id)
+
+
+def serving_version(board: Board, catalogue: Catalogue, domain: str) -> Version | None:
+    refused = {key for worker in live_workers(board) for key in worker.refused}
+    return next((entry for entry in catalogue.preferred(domain) if entry.key not in refused), None)
+
+
+def lags(board: Board, extents: Extents) -> dict[tuple[str, int], int]:
+    return {
+        (topic, number): max(end - max(first, board.position(topic, number)), 0)
+        for (topic, number), (first, end) in sorted(extents.items())
+        if topic in CONSUMED
+    }
+
+
+def summarise(board: Board, catalogue: Catalogue, extents: Extents, prefix: str) -> Status:
+    """`extents` must be read after the board, or records between two topics would escape the lag."""
+    workers = live_workers(board)
+    listings, labels = board.tallies(kafka.LISTINGS_WORK), board.tallies(kafka.LABELS_WORK)
+    errors = {domain: error for worker in workers for domain, error in worker.errors.items()}
+    partitions = [PartitionLag(prefix + topic, n, lag) for (topic, n), lag in lags(board, extents).items()]
+    lag = sum(partition.lag for partition in partitions)
+    domains = {}
+    for domain in sorted(board.domains() | catalogue.domains()):
+        serving, tally = serving_version(board, catalogue, domain), listings.get(domain, Tally())
+        lag += sum(tally.stages[: serving.stage if serving else Stage.NO_MODEL])
+        domains[domain] = DomainStatus(
+            listings=tally.rows,
+            labels=labels.get(domain, Tally()).rows,
+            model=serving.version if serving else 0,
+            digest=serving.digest if serving else None,
+            provisional=serving.provisional if serving else True,
+            created=serving.created if serving else None,
+            latest=catalogue.next_number(domain) - 1,
+            pinned=domain in catalogue.pins,
+            error=errors.get(domain),
+        )
+    dead_letters = sum(end - first for (t, _), (first, end) in extents.items() if t == kafka.DEAD_LETTERS)
+    replay = board.all(Replay).get(REPLAY)
+    return Status(lag, domains, partitions, workers, dead_letters, replay, _problems(workers, errors, replay))
+
+
+def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Replay | None) -> list[str]:
+    problems = [] if workers else ["No worker is running. Start one with `aspectstream worker`."]
+    problems += [f"Worker {worker.id}: {worker.problem}" for worker in workers if worker.problem]
+    problems += sorted({reason for worker in workers for reason in worker.refused.values()})
+    problems += [
+        f"Induction of '{domain}' failed and will be retried: {why}" for domain, why in errors.items()
+    ]
+    if replay and replay.error:
+        problems.append(f"The last replay failed: {replay.error}")
+    return problems

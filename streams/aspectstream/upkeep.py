@@ -1,0 +1,139 @@
+"""What each worker does for the partitions that it owns, beside its agents."""
+
+import asyncio
+import copy
+import time
+
+from aspectstream import faults, kafka
+from aspectstream.context import Context
+from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
+from aspectstream.state.partition import Partition
+from aspectstream.state.rows import Row
+from aspectstream.state.work import Op, Ticket, order, partition_of
+from aspectstream.status import CONSUMED
+from aspectstream.tenure import Tenure
+from aspectstream.transfer import Message
+
+REPORT_SECONDS = 0.2
+SWEEP_SECONDS = 0.25
+SWEEP_ROWS = 1000
+
+
+async def report(context: Context, tenure: Tenure) -> None:
+    while True:
+        await post_reports(context, tenure)
+        await asyncio.sleep(REPORT_SECONDS)
+
+
+async def post_reports(context: Context, tenure: Tenure) -> None:
+    """Those that differ from the board's, which also undoes a former owner's late report."""
+    tables = {lane.work: lane.partitions for lane in context.lanes}
+    posted = context.cluster.board.all(Report)
+    messages = []
+    for topic in CONSUMED:
+        for number in tenure.partitions(context.topic(topic)):
+            position = tenure.positions[context.cluster.partition(topic, number)]
+            current = Report(position, tables[topic][number].tallies if topic in tables else {})
+            if posted.get(name := f"{topic}/{number}") != current:
+                messages.append(post(name, current))
+    if messages:
+        await tenure.confirm()
+        await context.cluster.send(messages)
+
+
+async def answer(context: Context, tenure: Tenure) -> None:
+    """Write the frequency tables that the leader asks for, and say where ids came from."""
+    cluster, partitions = context.cluster, context.listings.partitions
+    while True:
+        notes = []
+        for domain, flush in list(cluster.board.all(Flush).items()):
+            for number, partition in partitions.items():
+                last = cluster.board.all(Snapshot).get(name := f"{number}/{domain}")
+                if not last or last.token != flush.token:
+                    await tenure.confirm()
+                    notes.append(post(name, await _flush(context, number, partition, domain, flush, last)))
+        for name, request in cluster.board.all(Request).items():
+            if request.action == "locate" and name not in cluster.board.all(Answer):
+                id = (request.subject or "").encode()
+                if owned := partitions.get(partition_of(id, cluster.sizes[kafka.LISTINGS_WORK])):
+                    row = owned.get(id)
+                    place = (row.position.partition, row.position.offset) if row and row.live else None
+                    notes.append(post(name, Answer(time.time(), place=place)))
+        if notes:
+            await cluster.send(notes)
+            await cluster.sync()
+        else:
+            await cluster.changed()
+
+
+async def _flush(
+    context: Context, number: int, partition: Partition, domain: str, flush: Flush, last: Snapshot | None
+) -> Snapshot:
+    tally = copy.deepcopy(partition.tallies.get(domain, Tally()))
+    if last and not flush.rewrite and (last.tally.checksum, last.tally.rows) == (tally.checksum, tally.rows):
+        return Snapshot(flush.token, last.offsets, tally)
+
+    def shard(index: int, content: bytes | None) -> Message:
+        return Message(kafka.COUNTS_TABLE, f"{number}/{index}/{domain}".encode(), content, None, number)
+
+    offsets: list[int] = []
+    for content in partition.shards(domain):
+        offsets += await context.cluster.send([shard(len(offsets), content)])
+    await context.cluster.send(
+        shard(index, None) for index in range(len(offsets), len(last.offsets) if last else 0)
+    )
+    faults.reach("counts-written")
+    return Snapshot(flush.token, offsets, tally)
+
+
+async def sweep(context: Context, tenure: Tenure) -> None:
+    """Order work on rows: those a better model can answer, those past their age, and those in doubt."""
+    for partition in context.listings.partitions.values():
+        partition.release_taken()
+    while True:
+        orders = (
+            await _orders_to_emit_again(context) + _orders_to_expire(context) + _orders_to_repeat(context)
+        )
+        if orders:
+            await tenure.confirm()
+            await context.cluster.send(orders)
+        else:
+            await asyncio.sleep(SWEEP_SECONDS)
+
+
+async def _orders_to_emit_again(context: Context) -> list[Message]:
+    rows: list[tuple[bytes, Row]] = []
+    for partition in context.listings.partitions.values():
+        for domain, tally in partition.tallies.items():
+            if any(tally.stages[: (stage := context.serving[domain].stage)]):
+                rows += partition.take_unfinished(domain, stage, SWEEP_ROWS - len(rows))
+    places = [(row.position.partition, row.position.offset) for _, row in rows]
+    sources = await context.cluster.read(kafka.LISTINGS, places)
+    orders = []
+    for (id, row), place in zip(rows, places, strict=True):
+        source = sources.get(place)
+        # Retention may have dropped the record, or a new topic have put another at its offset.
+        found = source is not None and (source.timestamp or 0) == row.position.timestamp
+        key, value = (source.key, source.value) if source and found else (None, None)
+        orders.append(order(kafka.LISTINGS_WORK, id, Ticket(Op.AGAIN, row.position, key), value))
+    return orders
+
+
+def _orders_to_expire(context: Context) -> list[Message]:
+    if context.settings.max_age is None:
+        return []
+    oldest = int((time.time() - context.settings.max_age) * 1000)
+    return [
+        order(kafka.LISTINGS_WORK, id, Ticket(Op.EXPIRE, row.position))
+        for partition in context.listings.partitions.values()
+        for id, row in partition.take_older(oldest, SWEEP_ROWS)
+    ]
+
+
+def _orders_to_repeat(context: Context) -> list[Message]:
+    orders = []
+    for lane in context.lanes:
+        for partition in lane.partitions.values():
+            orders += [order(lane.work, id, Ticket(Op.DOUBT)) for id in partition.suspects]
+            partition.suspects.clear()
+    return orders

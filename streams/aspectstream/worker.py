@@ -1,0 +1,248 @@
+"""One worker: its start, its duties while it holds partitions, its health, and its end."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import sqlite3
+import sys
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+
+from aspectmodels.errors import AspectError
+from aspectmodels.extractor import Outcome
+from aspectmodels.overrides import load_overrides
+from aspectmodels.records import Listing
+from aspectstream import kafka, upkeep
+from aspectstream.app import add_agents, create_app, create_lane
+from aspectstream.cluster import Cluster
+from aspectstream.context import Context
+from aspectstream.leader import tidying
+from aspectstream.leader.induction import Induction
+from aspectstream.leader.replay import run_replays
+from aspectstream.logs import configure_logging
+from aspectstream.metrics import Metrics
+from aspectstream.preflight import prepare_topics
+from aspectstream.serving import Serving
+from aspectstream.settings import Settings
+from aspectstream.state.control import Heartbeat, WorkerState, erase, post
+from aspectstream.state.partition import use_scratch_folder
+from aspectstream.status import CONSUMED, lags
+from aspectstream.tenure import Fenced, Tenure
+from aspectstream.web.server import serve
+
+HEARTBEAT_SECONDS = 1.0
+STUCK_SECONDS = 120
+STOP_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.settings = settings = cluster.settings
+        self.metrics = Metrics()
+        self.id = f"{socket.gethostname()}-{os.getpid()}-{uuid.uuid4().hex[:4]}"
+        self._started = self._heard = self._advanced = time.time()
+        self._app = app = create_app(settings)
+        self._context = Context(
+            settings,
+            cluster,
+            self.metrics,
+            Serving(cluster, self.metrics, load_overrides(settings.overrides) if settings.overrides else {}),
+            create_lane(app, "listings", kafka.LISTINGS_WORK, kafka.LISTINGS_TABLE),
+            create_lane(app, "labels", kafka.LABELS_WORK, kafka.LABELS_TABLE),
+        )
+        self._induction = Induction(self._context)
+        self._loaded = False
+        add_agents(app, self._context)
+        app.during_tenure = self._hold
+
+    def problem(self) -> str | None:
+        """Why this worker should be restarted."""
+        if (silence := time.time() - self._heard) > STUCK_SECONDS:
+            return f"Kafka has not answered for {silence:.0f} s. Check the brokers and the network."
+        if (stall := time.time() - self._advanced) > STUCK_SECONDS:
+            return f"Records are waiting, but none was finished for {stall:.0f} s. Restart this worker."
+        return None
+
+    def not_ready(self) -> str | None:
+        return {"starting": "Loading models.", "recovering": "Joining the group and restoring tables."}.get(
+            self._state
+        )
+
+    async def analyse(self, listings: Sequence[Listing]) -> list[Outcome]:
+        """Under the serving models, with nothing published or counted."""
+        serving = self._context.serving
+        outcomes = {}
+        for domain in {listing.domain for listing in listings}:
+            own = [listing for listing in listings if listing.domain == domain]
+            outcomes[domain] = iter(await serving.run(serving[domain].extractor.process, own))
+        return [next(outcomes[listing.domain]) for listing in listings]
+
+    async def run(self) -> None:
+        """Until cancelled, or until something fails."""
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._beat())
+                await self.analyse([Listing("", "This loads the language pipeline.")])
+                await self._context.serving.refresh()
+                self._loaded = True
+                tasks.create_task(self._swap_models())
+                tasks.create_task(self._watch_lag())
+                tasks.create_task(self._app.start())
+                raise await self._app.failure() or AspectError("Faust stopped. Restart this worker.")
+        finally:
+            with suppress(TimeoutError, AspectError):
+                async with asyncio.timeout(STOP_SECONDS):
+                    await self._leave()
+
+    @property
+    def _tenure(self) -> Tenure | None:
+        tenure = self._app.tenure
+        return tenure if tenure and tenure.active else None
+
+    @property
+    def _state(self) -> WorkerState:
+        return "running" if self._tenure else "recovering" if self._loaded else "starting"
+
+    def _owned(self, topic: str) -> list[int]:
+        return tenure.partitions(self._context.topic(topic)) if (tenure := self._tenure) else []
+
+    async def _hold(self, tenure: Tenure) -> None:
+        context, leader = self._context, bool(self._owned(kafka.LABELS_WORK))
+        partitions = self._owned(kafka.LISTINGS_WORK)
+        log.info("Ready, with partitions %s%s.", partitions, ", as the leader" if leader else "")
+        if not leader:
+            self._induction.errors.clear()
+            await self._induction.inducer.stop()
+        try:
+            await self.cluster.sync()
+            async with asyncio.TaskGroup() as tasks:
+                for duty in (upkeep.report, upkeep.answer, upkeep.sweep):
+                    tasks.create_task(duty(context, tenure))
+                if leader:
+                    tasks.create_task(self._induction.run(tenure))
+                    tasks.create_task(run_replays(context, tenure, self._induction))
+                    tasks.create_task(tidying.prune(context, tenure))
+                    tasks.create_task(tidying.trim_work(context, tenure))
+        except* Fenced:
+            log.warning("This worker was away too long and lost its partitions. It joins the group again.")
+
+    async def _leave(self) -> None:
+        await self._app.end_tenure()
+        await self._induction.inducer.stop()
+        if self._app.tenure:
+            with suppress(Fenced):
+                await upkeep.post_reports(self._context, self._app.tenure)
+        await self.cluster.send([erase(self.id, Heartbeat)])
+        await self._app.stop()
+
+    async def _swap_models(self) -> None:
+        while True:
+            await self.cluster.changed()
+            await self._context.serving.refresh()
+
+    async def _beat(self) -> None:
+        """Every second, and at once when something that a command may wait for has changed."""
+        serving, last, sent = self._context.serving, None, 0.0
+        while True:
+            now, models = time.time(), {name: entry.version for name, entry in serving.entries.items()}
+            summary = (self._state, models, serving.refused(), dict(self._induction.errors))
+            if summary != last or abs(now - sent) >= HEARTBEAT_SECONDS:
+                heartbeat = Heartbeat(
+                    id=self.id,
+                    state=summary[0],
+                    leader=bool(self._owned(kafka.LABELS_WORK)),
+                    partitions=self._owned(kafka.LISTINGS_WORK),
+                    started=self._started,
+                    time=now,
+                    expires=now + self.settings.session_timeout,
+                    models=models,
+                    refused=summary[2],
+                    errors=summary[3],
+                    problem=self.problem(),
+                    activity=self.metrics.activity(),
+                )
+                await self.cluster.send([post(self.id, heartbeat)])
+                last, sent, self._heard = summary, now, time.time()
+            await asyncio.sleep(HEARTBEAT_SECONDS / 10)
+
+    async def _watch_lag(self) -> None:
+        waiting_since: dict[str, tuple[int, float]] = {}
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            try:
+                behind = lags(self.cluster.board, await self.cluster.extents(*CONSUMED))
+            except kafka.KafkaProblem:
+                continue
+            own = {(topic, n): lag for (topic, n), lag in behind.items() if n in self._owned(topic)}
+            self.metrics.set_lag({(self._context.topic(topic), n): lag for (topic, n), lag in own.items()})
+            self.metrics.set_table_sizes(self._table_sizes())
+            for topic in CONSUMED:
+                position = sum(self.cluster.board.position(topic, n) for n in self._owned(topic))
+                waiting = any(own.get((topic, n)) for n in self._owned(topic))
+                if not waiting or waiting_since.get(topic, (-1,))[0] != position:
+                    waiting_since[topic] = position, time.time()
+            self._advanced = min(since for _, since in waiting_since.values())
+
+    def _table_sizes(self) -> dict[str, int]:
+        return {
+            lane.source: sum(
+                tally.rows for part in lane.partitions.values() for tally in part.tallies.values()
+            )
+            for lane in self._context.lanes
+        }
+
+
+def run_worker(settings: Settings) -> None:
+    """Until SIGINT or SIGTERM. A failure is an AspectError if the user can mend it."""
+    configure_logging(settings.log_level, settings.log_format)
+    logging.getLogger("aiokafka.consumer.group_coordinator").addFilter(_is_news)
+    # The event loop waits this long for the analysis thread each time that it wakes.
+    sys.setswitchinterval(0.001)
+    try:
+        if settings.data_dir:
+            use_scratch_folder(settings.data_dir)
+        with suppress(asyncio.CancelledError):
+            asyncio.run(_main(settings))
+    except (ExceptionGroup, sqlite3.OperationalError) as failure:
+        error: Exception = failure
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, sqlite3.OperationalError):
+            raise AspectError(
+                f"The tables' scratch files failed ({error}): give --data-dir more room."
+            ) from None
+        with kafka.explained(settings):
+            raise error from None
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """The client logs every rebalance as a warning, and the first use of a new broker as an error."""
+    message = record.getMessage()
+    return "because it is rebalancing" not in message and "GroupCoordinatorNotAvailable" not in message
+
+
+async def _main(settings: Settings) -> None:
+    task = asyncio.current_task()
+    assert task
+    for name in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(name, task.cancel)
+    await prepare_topics(settings)
+    async with AsyncExitStack() as stack:
+        worker = Worker(await stack.enter_async_context(Cluster.open(settings)))
+        await stack.enter_async_context(
+            serve(
+                worker,
+                host=settings.host,
+                port=settings.port,
+                token=settings.token,
+                allowed_hosts=settings.allowed_hosts,
+            )
+        )
+        await worker.run()
