@@ -1,0 +1,167 @@
+"""The cluster's status over time, and what is wrong with it."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, zip_longest
+from typing import Literal
+
+from aiokafka.errors import KafkaError
+from msgspec import Struct
+
+from aspectmodels.errors import AspectError
+from aspectstream.cluster import Cluster
+from aspectstream.metrics import LATENCY_BOUNDS, Activity
+from aspectstream.state.control import Heartbeat
+from aspectstream.status import Status
+from aspectstream.web.responses import RequestError
+
+SAMPLE_SECONDS = 2
+HISTORY_SECONDS = 900
+_STATUS_SECONDS = 8
+_TREND_SECONDS = 60
+_NOTABLE_LAG = 1000
+_NOTABLE_REFUSALS = 0.05
+
+log = logging.getLogger(__name__)
+
+
+class Sample(Struct, frozen=True):
+    """Records a second, and latency in seconds, since the sample before."""
+
+    time: float
+    lag: int
+    listings: float
+    labels: float
+    dead_letters: float
+    p50: float | None
+    p95: float | None
+    p99: float | None
+
+
+class Induction(Struct, frozen=True):
+    time: float
+    domain: str
+    version: int
+
+
+class Problem(Struct, frozen=True):
+    severity: Literal["error", "warning"]
+    message: str
+
+
+class Overview(Struct, frozen=True):
+    status: Status
+    problems: list[Problem]
+    history: list[Sample]
+    inductions: list[Induction]
+
+
+def percentile(counts: Sequence[int], share: float) -> float | None:
+    """Interpolated within its bucket of LATENCY_BOUNDS, as Prometheus does."""
+    rank = share * sum(counts)
+    if not rank:
+        return None
+    for bucket, total in enumerate(accumulate(counts[: len(LATENCY_BOUNDS)])):
+        if total >= rank:
+            low, high = LATENCY_BOUNDS[bucket - 1] if bucket else 0, LATENCY_BOUNDS[bucket]
+            return round(high - (high - low) * (total - rank) / counts[bucket], 4)
+    return LATENCY_BOUNDS[-1]
+
+
+def measure(now: float, lag: int, before: Iterable[Heartbeat], after: Iterable[Heartbeat]) -> Sample:
+    """Each worker's rates are taken on its own clock. One that has just appeared counts from its next beat."""
+    earlier = {(beat.id, beat.started): beat for beat in before}
+    pairs: list[tuple[Activity, Activity, float]] = [
+        (old.activity, new.activity, new.time - old.time)
+        for new in after
+        if (old := earlier.get((new.id, new.started))) and new.time > old.time
+    ]
+    gains = ([b - a for a, b in zip_longest(old.latency, new.latency, fillvalue=0)] for old, new, _ in pairs)
+    latency = [sum(bucket) for bucket in zip_longest(*gains, fillvalue=0)]
+    return Sample(
+        round(now, 1),
+        lag,
+        round(sum((new.listings - old.listings) / seconds for old, new, seconds in pairs), 1),
+        round(sum((new.labels - old.labels) / seconds for old, new, seconds in pairs), 1),
+        round(sum((new.dead_letters - old.dead_letters) / seconds for old, new, seconds in pairs), 1),
+        percentile(latency, 0.5),
+        percentile(latency, 0.95),
+        percentile(latency, 0.99),
+    )
+
+
+def trends(history: Sequence[Sample]) -> list[Problem]:
+    """What only the last minute's samples can show."""
+    recent = [sample for sample in history if sample.time >= history[-1].time - _TREND_SECONDS]
+    refused = sum(sample.dead_letters for sample in recent)
+    records = refused + sum(sample.listings + sample.labels for sample in recent)
+    problems = []
+    if len(recent) < len(history):
+        lag = recent[-1].lag
+        if not records and all(sample.lag for sample in recent):
+            message = f"{lag:,} records are waiting, and none was processed for a minute. Read the logs."
+            problems.append(Problem("error", message))
+        elif _NOTABLE_LAG < recent[0].lag < recent[len(recent) // 2].lag < lag:
+            message = f"The workers are falling behind: lag has grown to {lag:,} records. Add workers."
+            problems.append(Problem("warning", message))
+    if refused > _NOTABLE_REFUSALS * records:
+        message = f"{refused / records:.0%} of the last minute's records were refused. Dead letters says why."
+        problems.append(Problem("warning", message))
+    return problems
+
+
+class Monitor:
+    """Samples the cluster at a fixed pace, so that a request costs Kafka nothing."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._status: Status | None = None
+        self._failure: str | None = None
+        self._history: deque[Sample] = deque(maxlen=HISTORY_SECONDS // SAMPLE_SECONDS)
+        self._inductions: set[Induction] = set()
+        self._measured: list[Heartbeat] = []
+
+    async def run(self) -> None:
+        while True:
+            try:
+                self._record(await self.refresh())
+            except (AspectError, KafkaError, TimeoutError):
+                self._failure = "Kafka does not answer, so these figures are old. Check the brokers."
+            except Exception:
+                log.exception("Cannot read the cluster's status")
+                self._failure = "The cluster's status cannot be read. This worker's log has the cause."
+            await asyncio.sleep(SAMPLE_SECONDS)
+
+    async def refresh(self) -> Status:
+        async with asyncio.timeout(_STATUS_SECONDS):
+            self._status = await self._cluster.status()
+        self._failure = None
+        return self._status
+
+    def overview(self) -> Overview:
+        if self._status is None:
+            raise RequestError(503, "starting", "The worker has not read the cluster's status yet.")
+        errors = [self._failure] if self._failure else self._status.problems
+        history = list(self._history)
+        return Overview(
+            self._status,
+            [Problem("error", message) for message in errors] + trends(history),
+            history,
+            sorted(self._inductions, key=lambda induction: induction.time),
+        )
+
+    def _record(self, status: Status) -> None:
+        now = time.time()
+        # With no new heartbeat there is nothing to measure, and a rate of zero would be false.
+        if status.workers != self._measured or not status.workers:
+            self._history.append(measure(now, status.lag, self._measured, status.workers))
+            self._measured = status.workers
+        self._inductions |= {
+            Induction(entry.created, domain, entry.version)
+            for domain in status.domains
+            for entry in self._cluster.versions(domain)
+        }
+        self._inductions = {mark for mark in self._inductions if mark.time > now - HISTORY_SECONDS}

@@ -1,0 +1,50 @@
+"""What model versions hold, worked out off the event loop and kept for the next request."""
+
+import asyncio
+
+from msgspec import Struct
+
+from aspectmodels.model import DomainModel
+from aspectmodels.terms.report import CandidateSummary, candidates
+from aspectmodels.vocabulary import HeadEntry, ModelDiff, diff, vocabulary
+from aspectstream.cluster import Cluster
+from aspectstream.web.responses import RequestError
+from aspectstream.web.turnstile import Turnstile
+
+_REPORTS_KEPT = 3
+
+
+class Report(Struct, frozen=True):
+    version: int
+    model: DomainModel
+    heads: dict[str, HeadEntry]
+    candidates: dict[str, CandidateSummary]
+
+
+class Reports:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._turnstile = Turnstile(rest=2)
+        self._kept: dict[tuple[str, int], Report] = {}
+
+    async def of(self, domain: str, version: int) -> Report:
+        if version not in (entry.version for entry in self._cluster.versions(domain)):
+            raise RequestError(404, "not_found", "There is no such model. /api/models lists those kept.")
+        async with self._turnstile.turn():
+            report = self._kept.pop((domain, version), None)
+            if report is None:
+                report = await asyncio.to_thread(_report, version, await self._cluster.model(domain, version))
+            self._kept[domain, version] = report
+            if len(self._kept) > _REPORTS_KEPT:
+                del self._kept[next(iter(self._kept))]
+            return report
+
+    async def changes(self, domain: str, since: int, version: int) -> ModelDiff:
+        old, new = await self.of(domain, since), await self.of(domain, version)
+        async with self._turnstile.turn():
+            return await asyncio.to_thread(diff, old.model, new.model)
+
+
+def _report(version: int, model: DomainModel) -> Report:
+    heads = {head.label: head for head in vocabulary(model)}
+    return Report(version, model, heads, {each.term: each for each in candidates(model.terms)})

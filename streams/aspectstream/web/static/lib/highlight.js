@@ -1,0 +1,69 @@
+// A listing's text with its aspects marked in place.
+
+import { h } from "./dom.js";
+import { quantity } from "./format.js";
+
+function* marksOf(aspect, depth = 0) {
+  const title = `${aspect.negated ? "Negated " : ""}${aspect.label}, score ${aspect.score.toFixed(2)}\n${aspect.pattern}`;
+  const selector = `span.aspect${aspect.negated ? ".negated" : ""}`;
+  yield { ...aspect, depth, selector, attributes: { title, "data-label": aspect.label } };
+  yield { ...aspect.head, depth: depth + 1, selector: "b.head" };
+  for (const modifier of aspect.modifiers) {
+    if (modifier.aspect) {
+      yield* marksOf(modifier.aspect, depth + 1);
+    } else {
+      const attributes = { title: [modifier.label, quantity(modifier)].filter(Boolean).join(" = ") };
+      yield { ...modifier, depth: depth + 1, selector: `span.${modifier.type}`, attributes };
+    }
+  }
+}
+
+/**
+ * `text` as nodes, with an element for each mark: {start, end, depth, selector, attributes}.
+ * Coordinated aspects share words, so a mark that crosses the end of an earlier one starts after it.
+ */
+export function marked(text, marks) {
+  // Offsets count code points, whereas a string's indices count UTF-16 units.
+  const characters = Array.from(text);
+  const root = { element: h("p.listing", { dir: "auto" }), end: characters.length };
+  const open = [root];
+  let position = 0;
+  function writeUpTo(end) {
+    if (end > position) open.at(-1).element.append(characters.slice(position, end).join(""));
+    position = Math.max(position, end);
+  }
+  function close() {
+    writeUpTo(open.at(-1).end);
+    open.pop();
+  }
+  const order = (a, b) => a.start - b.start || b.end - a.end || a.depth - b.depth;
+  const waiting = marks.toSorted(order).reverse();
+  while (waiting.length) {
+    const mark = waiting.pop();
+    while (open.length > 1 && open.at(-1).end <= mark.start) close();
+    const parent = open.at(-1);
+    if (mark.end > parent.end) {
+      if (parent === root) continue;
+      const rest = { ...mark, start: parent.end };
+      waiting.splice(waiting.findLastIndex((other) => order(other, rest) > 0) + 1, 0, rest);
+      continue;
+    }
+    writeUpTo(mark.start);
+    open.push({ element: parent.element.appendChild(h(mark.selector, mark.attributes)), end: mark.end });
+  }
+  while (open.length) close();
+  return root.element;
+}
+
+export const highlighted = (text, aspects) => marked(text, aspects.flatMap((aspect) => [...marksOf(aspect)]));
+
+export const legend = () =>
+  h(
+    "div.legend",
+    { role: "group", "aria-label": "Key" },
+    h("b.head", {}, "head"),
+    h("span.qualifier", {}, "qualifier"),
+    h("span.quantifier", {}, "quantifier"),
+    h("span.aspect", { "data-label": "LABEL" }, "aspect"),
+    h("span.aspect.negated", { "data-label": "LABEL" }, "negated"),
+  );

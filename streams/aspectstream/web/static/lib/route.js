@@ -1,0 +1,16 @@
+// A view's state lives in the address, as #/view?name=value, so that it can be reloaded and shared.
+
+import { withQuery } from "./api.js";
+
+export const link = (view, parameters) => withQuery(`#/${view}`, parameters);
+
+export function current() {
+  const [, view, query] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
+  return { view, parameters: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** Record a change of state in the address, without starting the view again. */
+export function remember(changes) {
+  const { view, parameters } = current();
+  history.replaceState(null, "", location.pathname + link(view, { ...parameters, ...changes }));
+}

@@ -1,0 +1,43 @@
+import { get } from "../lib/api.js";
+import { watch } from "../lib/cluster.js";
+import { h, region } from "../lib/dom.js";
+import { domainFrame } from "../lib/domains.js";
+import { moment, number } from "../lib/format.js";
+import { induceButton, pinButton, replayButton, replayProgress, unpinButton } from "../lib/operations.js";
+import { link } from "../lib/route.js";
+import { badge, card, empty, heading, loading, table } from "../lib/ui.js";
+
+function versionTable(domain, versions, serving, pinned) {
+  if (!versions.length) return empty("models", "No model yet", "The first is induced once enough listings have come, or when you press Induce.");
+  const row = ({ version, created, listings, digest }, index) => [
+    h("span.meta", {}, h("b", {}, `v${version}`), version === serving && (pinned ? badge("pinned", "warning") : badge("serving", "ok"))),
+    moment(created),
+    number(listings),
+    h("code.muted", {}, digest.slice(0, 12)),
+    h(
+      "a",
+      { href: link("vocabulary", { domain, version, since: versions[index + 1]?.version }), "data-key": version },
+      versions[index + 1] ? "What changed" : "Vocabulary",
+    ),
+    pinned && version === serving ? unpinButton(domain, version) : pinButton(domain, version),
+  ];
+  return table(["Version", "Induced", "#Listings", "Digest", "Contents", "#Serving"], versions.map(row));
+}
+
+function open(domain) {
+  const list = h("div", {}, loading());
+  const show = region(list, versionTable);
+  async function update({ model, pinned }) {
+    show(domain, (await get("models", { domain })).versions.reverse(), model, pinned);
+  }
+  const buttons = h("div.controls", {}, induceButton(domain), replayButton(domain));
+  return { nodes: card(`Versions of ${domain}`, buttons, list), update };
+}
+
+export default function models({ domain }, signal) {
+  const [chooser, body] = domainFrame(domain, signal, "models", open);
+  const replay = h("div");
+  const showReplay = region(replay, replayProgress);
+  watch(signal, (overview) => showReplay(overview.replay));
+  return [heading("Models", "Every version that is kept. Pin one to roll back to it.", chooser), replay, body];
+}

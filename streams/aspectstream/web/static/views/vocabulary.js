@@ -1,0 +1,125 @@
+import { get } from "../lib/api.js";
+import { fill, h, region } from "../lib/dom.js";
+import { domainFrame } from "../lib/domains.js";
+import { compact, moment, number, plural, quantity } from "../lib/format.js";
+import { link, remember } from "../lib/route.js";
+import { badge, bars, card, empty, heading, loading, meter, note, picker, reportTo, searchBox, select, table } from "../lib/ui.js";
+
+const MAX_ROWS = 300;
+const MAX_CHANGES = 40;
+
+/** Counts first and then each unit, in order of size. */
+const byValue = (a, b) => (a.unit ?? "").localeCompare(b.unit ?? "") || [a.value].flat()[0] - [b.value].flat()[0];
+
+function headDetail({ label, count, variants, modifiers, values, patterns }, domain) {
+  const modifier = ({ text, type, count }) => [h(`span.${type}`, {}, text), count];
+  const pattern = ({ text, count, score }) => [h("code", {}, text), number(count), score.toFixed(2)];
+  const summary = h(
+    "div.card.body.meta",
+    {},
+    h("h2.title", {}, label),
+    h("span.muted", {}, plural(count, "mention")),
+    variants.length > 0 && h("span.chips", {}, h("span.muted", {}, "· also written"), variants.map((variant) => h("code", {}, variant))),
+    h("a.end", { href: link("feed", { domain, label }), "data-key": "feed" }, "See in the live feed →"),
+  );
+  return [
+    summary,
+    h(
+      "div.grid.two",
+      {},
+      card("Modifiers", "mentions", modifiers.length ? bars(modifiers.map(modifier)) : note("This head stands alone.")),
+      card(
+        "Values",
+        "mentions",
+        values.length ? bars(values.toSorted(byValue).map((value) => [quantity(value), value.count])) : note("No counts or measures."),
+      ),
+    ),
+    card("Patterns", null, patterns.length ? table(["Pattern", "#Mentions", "#Score"], patterns.map(pattern)) : note("No patterns.")),
+  ];
+}
+
+function changes(diff, since, version) {
+  function part(title, tone, sign, items) {
+    const rest = items.length - MAX_CHANGES;
+    const chips = items.slice(0, MAX_CHANGES).map((item) => h("code", {}, item));
+    return items.length > 0 && h(
+      "div.row.stack",
+      {},
+      h("div.meta", {}, h("b", {}, title), badge(`${sign}${number(items.length)}`, tone)),
+      h("div.chips", {}, chips, rest > 0 && h("span.muted", {}, `and ${number(rest)} more`)),
+    );
+  }
+  const parts = [
+    part("Heads gained", "ok", "+", diff.heads_gained),
+    part("Heads lost", "error", "−", diff.heads_lost),
+    part("Patterns gained", "ok", "+", diff.patterns_gained),
+    part("Patterns lost", "error", "−", diff.patterns_lost),
+  ];
+  return card(`Changes from v${since} to v${version}`, "most common first", parts.some(Boolean) ? parts : note("The heads and patterns are the same."));
+}
+
+function open(domain, { head = "", version = "", since = "" }) {
+  const [list, detail, compared, total] = [h("div", {}, loading()), h("div.stack"), h("div"), h("span")];
+  const search = searchBox("Find a head", showList);
+  const [versionField, setVersions] = select("Version", (value) => change({ version: (version = value) }, load));
+  const [sinceField, setSince] = select("Compare with", (value) => change({ since: (since = value) }, load));
+  const problem = h("div");
+  const master = h("div.grid.master", {}, card("Heads", total, search.element, list), h("div.stack", {}, compared, detail));
+  const unlearned = h("div.card", { hidden: true }, empty("vocabulary", "No vocabulary yet", "It is induced once enough listings have come."));
+  let heads = [], shown, loads = 0;
+
+  const drawList = region(list, (rows, chosen) => {
+    const row = ({ label, count }) => [label, h("span", {}, label.toLowerCase()), meter(count / heads[0].count), h("span.num", {}, compact(count))];
+    return rows.length ? picker("Heads", rows.map(row), chosen, choose) : note("No head matches.");
+  });
+  const drawDetail = region(detail, headDetail);
+  const drawChanges = region(compared, (diff, ...versions) => diff && changes(diff, ...versions));
+
+  function change(parameters, redraw) {
+    remember({ domain, ...parameters });
+    redraw().then(() => fill(problem), reportTo(problem));
+  }
+
+  function choose(label) {
+    head = label;
+    change({ head }, showHead);
+  }
+
+  function showList() {
+    drawList(heads.filter(({ label }) => search.matches(label)).slice(0, MAX_ROWS), head);
+  }
+
+  async function showHead() {
+    showList();
+    const [label, asked] = [head, shown];
+    const entry = await get("head", { domain, version: shown, label });
+    if (label === head && asked === shown) drawDetail(entry, domain);
+  }
+
+  async function load() {
+    const turn = ++loads;
+    const { versions } = await get("models", { domain });
+    const options = versions.reverse().map((entry) => [String(entry.version), `v${entry.version} · ${moment(entry.created)}`]);
+    // Old versions are pruned while the page is open.
+    [version, since] = [version, since].map((chosen) => (options.some(([value]) => value === chosen) ? chosen : ""));
+    setVersions([["", "Serving"], ...options], version);
+    setSince([["", "Nothing"], ...options], since);
+    const found = versions.length ? await get("vocabulary", { domain, version }) : { heads: [] };
+    const diff = since ? await get("diff", { domain, version: found.version, since }) : null;
+    if (turn !== loads) return;
+    ({ heads, version: shown } = found);
+    [master.hidden, unlearned.hidden] = [!heads.length, heads.length > 0];
+    if (!heads.length) return;
+    if (!heads.some(({ label }) => label === head)) head = heads[0].label;
+    fill(total, `${number(heads.length)} in v${shown}`);
+    drawChanges(diff, since, shown);
+    await showHead();
+  }
+
+  return { nodes: [h("div.controls", {}, versionField, sinceField), problem, unlearned, master], update: load };
+}
+
+export default function vocabulary({ domain, ...state }, signal) {
+  const [chooser, body] = domainFrame(domain, signal, "vocabulary", (name) => open(name, name === domain ? state : {}));
+  return [heading("Vocabulary", "What the stream has learned of each domain, with no labels.", chooser), body];
+}
