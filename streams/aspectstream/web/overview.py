@@ -72,7 +72,7 @@ def percentile(counts: Sequence[int], share: float) -> float | None:
 
 
 def measure(now: float, lag: int, before: Iterable[Heartbeat], after: Iterable[Heartbeat]) -> Sample:
-    """Each worker's rates are taken on its own clock. One that has just appeared counts from its next beat."""
+    """Each worker's rates are on its own clock. One that has just appeared counts from its next beat."""
     earlier = {(beat.id, beat.started): beat for beat in before}
     pairs: list[tuple[Activity, Activity, float]] = [
         (old.activity, new.activity, new.time - old.time)
