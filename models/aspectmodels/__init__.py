@@ -3,11 +3,24 @@
 The names below are the public interface; the modules behind them may change.
 """
 
-from aspectmodels.api import extract, learn, validate
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from aspectmodels.errors import AspectError, BadModelError, BadRecordError
 from aspectmodels.events import Aspect, AspectEvent, Hypothesis, Modifier, TermEvent, Validation
-from aspectmodels.model import Model
 from aspectmodels.overrides import Overrides
+
+if TYPE_CHECKING:
+    from aspectmodels.api import extract, learn, validate
+    from aspectmodels.model import Model
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads the learner on first use, so that a command that needs only the errors starts quickly."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("aspectmodels.api"), name)
+
 
 __all__ = [
     "Aspect",

@@ -39,11 +39,8 @@ class Extractor:
         self._analyser = analyser
         self._reference = ModelRef(version, model.provisional)
         grammar = model.aspects.grammar
-        self._finder = (
-            PhraseFinder(model.aspects, grammar)
-            if grammar
-            else PatternFinder(model.aspects, frozenset(word.lower() for word in model.overrides.block))
-        )
+        self._finder = PhraseFinder(model.aspects, grammar) if grammar else PatternFinder(model.aspects)
+        self._blocked = frozenset(word.lower() for word in model.overrides.block)
         # The published method has cut its patterns already, and keeps all that they match.
         self._min_score = (DEFAULT_MIN_SCORE if grammar else 0.0) if min_score is None else min_score
         self._validator = Validator(model.terms, model.preset)
@@ -91,6 +88,9 @@ class Extractor:
         validations = self._validator.validate(document, aspects) if validate or refine else []
         if refine:
             aspects = self._validator.refine(document, aspects, validations)
+        if self._blocked:
+            # Labels, and patterns with a tag for a head, can bring a blocked word back.
+            aspects = [a for a in aspects if self._blocked.isdisjoint((a.head.lemma, a.head.text.lower()))]
         return aspects, validations
 
     def _event_id(self, listing: Listing) -> str:

@@ -1,9 +1,9 @@
 """The default segmentation: a phrase's words grouped into modifiers by grammar and learned bonds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from aspectmodels.aspects.model import Grammar
+from aspectmodels.aspects.model import REFERENCE, Grammar, Pattern
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.text import english
 from aspectmodels.text.chunking import letters
@@ -13,7 +13,19 @@ _LEANING = english.words("leading")
 _COLOURS = english.words("colours")
 _SHADES = english.words("shades")
 _EXTENTS = frozenset({"old", "long", "wide", "high", "tall", "deep", "thick"})
-_COUNTED = re.compile(r"C-?(?:R?[JVG]){0,2}[NS]")
+_COUNTED = re.compile(r"(?:C[-&])?C-?(?:R?[JVG]){0,2}[NS]")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)|first|second|third|[a-z]+(?:[nxf]|ur|eigh|ie)th")
+_LEVELS = frozenset({"floor", "century", "generation", "gen", "edition", "class", "hand", "row", "level"})
+_GENERAL_TAGS = {
+    "JJ": "JJ",
+    "JJR": "JJ",
+    "JJS": "JJ",
+    "CD": "CD",
+    "MEASURE": "MEASURE",
+    "NNP": "NNP",
+    "NNPS": "NNP",
+}
+_NAMING = frozenset({"NN", "NNS", "NNP", "NNPS", "VBG"})
 _SEPARATORS = ",&-"
 
 
@@ -35,7 +47,9 @@ def segment(words: Sequence[str], tags: Sequence[str], grammar: Grammar) -> Tree
 
 def _is_nested(words: Sequence[str], kinds: str, number: int, noun: int, grammar: Grammar) -> bool:
     """Whether the number counts the noun after it ("3 door car") or the head ("3 car doors")."""
-    if words[noun] in grammar.counted_features or kinds[number + 1] == "-":
+    if words[noun] in _FINISHING:
+        return False
+    if words[noun] in grammar.counted_features or kinds[noun - 1] == "-":
         return True
     if number and kinds[number - 1] == "P":
         return False
@@ -52,7 +66,10 @@ def group(words: Sequence[str], kinds: str, start: int, end: int, grammar: Gramm
     for at in range(start, end):
         if kinds[at] in _SEPARATORS:
             continue
-        if at > start and kinds[at - 1] not in _SEPARATORS and _joins(words, kinds, at, grammar):
+        hyphenated = at > start + 1 and kinds[at - 1] == "-" and kinds[at] != "C"
+        if hyphenated or (
+            at > start and kinds[at - 1] not in _SEPARATORS and _joins(words, kinds, at, grammar)
+        ):
             modifiers[-1] = Tree(modifiers[-1].first, at)
         else:
             modifiers.append(Tree(at, at))
@@ -63,20 +80,38 @@ def _joins(words: Sequence[str], kinds: str, at: int, grammar: Grammar) -> bool:
     """Whether the word at `at` continues the modifier before it."""
     before, word = words[at - 1], words[at]
     pair = kinds[at - 1 : at + 1]
-    if pair[1] == "s" or pair[0] == "R" or pair == "PP":
+    if kinds[at + 1 : at + 2] == "s":
+        return False
+    if pair[1] in "sU" or pair[0] == "R" or pair == "PP":
+        return True
+    if pair == "JN" and _ORDINAL.fullmatch(before) and word in _LEVELS:
         return True
     if pair[0] == "M":
         return word in _EXTENTS
     if "C" in pair:
-        return pair == "PC" and kinds[-1] != "S"
-    if pair[1] in "MR" or pair[0] == "s":
+        return (pair == "PC" and (kinds[-1] != "S" or "." in word)) or word in _FINISHING
+    if pair[1] in "MR" or pair[0] in "sU":
         return False
     return (
         f"{before} {word}" in grammar.bonds
         or before in _LEANING
+        or (pair == "NV" and (at < 2 or kinds[at - 2] != "J"))
         or (word in _FINISHING and (pair[0] != "J" or pair[1] == "N"))
         or (word in _COLOURS and before in _SHADES)
     )
+
+
+def shape(tree: Tree, words: Sequence[str], tags: Sequence[str], labels: Mapping[int, str]) -> Pattern:
+    """The pattern that describes a tree. `labels` names the head at each position that has one."""
+
+    def element(part: Tree) -> tuple[str, ...]:
+        if part.is_aspect:
+            return (REFERENCE + labels[part.last],)
+        general = _GENERAL_TAGS.get(tags[part.first])
+        alone = part.first == part.last or general in ("NNP", "MEASURE")
+        return (general,) if general and alone else tuple(words[part.first : part.last + 1])
+
+    return Pattern(labels[tree.last], tuple(map(element, tree.modifiers)))
 
 
 def term_start(words: Sequence[str], tags: Sequence[str], tree: Tree, grammar: Grammar) -> int:
@@ -85,9 +120,7 @@ def term_start(words: Sequence[str], tags: Sequence[str], tree: Tree, grammar: G
     for modifier in reversed(tree.modifiers):
         if modifier.is_aspect or modifier.last != start - 1:
             break
-        compound = (
-            tags[modifier.last] in ("NN", "NNS", "NNP", "NNPS", "VBG") and tags[modifier.first] != "MEASURE"
-        )
+        compound = _NAMING.issuperset(tags[modifier.first : start])
         if not compound and f"{words[modifier.last]} {words[start]}" not in grammar.names:
             break
         start = modifier.first

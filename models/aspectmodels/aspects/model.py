@@ -62,12 +62,17 @@ class Grammar(Struct, frozen=True):
     bonds: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
     counted_features: frozenset[str] = frozenset()
+    verbs: frozenset[str] = frozenset()
 
 
 class AspectModel(Struct, frozen=True):
-    """`words` is the size of the corpus. Without a `grammar`, the patterns themselves are matched."""
+    """`words` is the size of the corpus, and `evaluative` how much it reads like reviews.
+
+    Without a `grammar`, the patterns themselves are matched.
+    """
 
     words: int = 0
     heads: dict[str, HeadStats] = field(default_factory=dict)
     patterns: tuple[ScoredPattern, ...] = ()
     grammar: Grammar | None = field(default_factory=Grammar)
+    evaluative: float = 0.0

@@ -10,10 +10,9 @@ from aspectmodels.text.document import Document
 
 
 class PatternFinder:
-    def __init__(self, model: AspectModel, blocked: frozenset[str]) -> None:
+    def __init__(self, model: AspectModel) -> None:
         self._clusters = {lemma: head.variant_of or lemma for lemma, head in model.heads.items()}
         self._matcher = Matcher(model.patterns, self._clusters)
-        self._blocked = blocked
 
     def find(self, document: Document, min_score: float) -> list[Aspect]:
         aspects = []
@@ -21,8 +20,7 @@ class PatternFinder:
             tags = [token.tag for token in sentence]
             lemmas = [noun_lemma(token, token.tag) for token in sentence]
             for match in self._matcher.find([token.word for token in sentence], tags, lemmas):
-                head_words = {lemmas[match.last], sentence[match.last].word}
-                if match.scored.score < min_score or head_words & self._blocked:
+                if match.scored.score < min_score:
                     continue
                 readings = {
                     inner.last: Reading(

@@ -13,6 +13,7 @@ PHRASE = "p"
 
 # What stands before a phrase. The letters are stored in count keys: add to them, never change them.
 AFTER_ARTICLE, AFTER_WITH, AFTER_PLACE, AFTER_PREPOSITION, AFTER_VERB, IN_LIST, AFTER_OTHER = "dwlpvc_"
+AFTER_OWNER, AFTER_THIS, AFTER_A = "mta"
 # What follows it.
 BEFORE_OF, BEFORE_PREDICATE, BEFORE_OTHER = "ob_"
 
@@ -28,17 +29,19 @@ class CountedPhrase(NamedTuple):
     lemma: str
     left: str
     right: str
+    in_dictionary: bool
     uses: int
 
 
 def phrase_keys(document: Document, preset: Preset) -> Iterator[str]:
+    """A key holds the words, their tags, three letters for the setting, and the lemma if it differs."""
     for sentence in document.sentences:
         tags = repaired_tags(sentence, {}) if preset == "default" else [token.tag for token in sentence]
         for first, head in noun_phrases(letters(tags)):
             words = "|".join([token.word for token in sentence[first : head + 1]])
             lemma = noun_lemma(sentence[head], tags[head])
             shown = "" if lemma == sentence[head].word else lemma
-            setting = "".join(surroundings(sentence, tags, first, head))
+            setting = "".join(surroundings(sentence, tags, first, head)) + "?!"[bool(sentence[head].classes)]
             yield f"{PHRASE}\t{words}\t{' '.join(tags[first : head + 1])}\t{setting}{shown}"
 
 
@@ -47,32 +50,31 @@ def counted_phrases(counts: Mapping[str, int]) -> list[CountedPhrase]:
     for (joined, tags, rest), uses in of_kind(counts, PHRASE):
         words = tuple(joined.split("|"))
         phrases.append(
-            CountedPhrase(words, tuple(tags.split(" ")), rest[2:] or words[-1], rest[0], rest[1], uses)
+            CountedPhrase(
+                words, tuple(tags.split(" ")), rest[3:] or words[-1], rest[0], rest[1], rest[2] == "!", uses
+            )
         )
     return phrases
 
 
 def head_of(key: str) -> str:
     _, words, _, rest = key.split("\t")
-    return rest[2:] or words.rpartition("|")[2]
+    return rest[3:] or words.rpartition("|")[2]
 
 
 def noun_lemma(token: Token, tag: str) -> str:
     """The singular, also of a word that the tagger took for a verb or a name."""
-    word = token.word
-    if tag in ("NN", "NNP"):
+    return token.lemma if token.tag == "NNS" else singular(token.word, tag)
+
+
+def singular(word: str, tag: str) -> str:
+    if tag not in ("NNS", "NNPS") or not word.endswith("s") or len(word) < 3:
         return word
-    if token.lemma != word or not word.endswith("s"):
-        return token.lemma
+    if word.endswith("oes") and len(word) > 6:
+        return word[:-2]
     if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y" if token.tag != "NNS" else word
-    return (
-        word[:-2]
-        if word.endswith(("sses", "ches", "shes", "xes"))
-        else word[:-1]
-        if token.tag != "NNS"
-        else word
-    )
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
 
 
 def surroundings(sentence: Sentence, tags: Sequence[str], first: int, head: int) -> tuple[str, str]:
@@ -85,6 +87,12 @@ def _left(sentence: Sentence, tags: Sequence[str], first: int) -> str:
     word, tag = sentence[first - 1].word, tags[first - 1]
     if word in ("with", "w/") or (tag == "DT" and first > 1 and sentence[first - 2].word == "with"):
         return AFTER_WITH
+    if word in ("my", "his", "her", "your"):
+        return AFTER_OWNER
+    if word == "this":
+        return AFTER_THIS
+    if word in ("a", "an"):
+        return AFTER_A
     if word in _PLACE_PREPOSITIONS:
         return AFTER_PLACE
     return _LEFT.get(tag) or (AFTER_VERB if tag.startswith("VB") else AFTER_OTHER)

@@ -8,6 +8,7 @@ from aspectmodels.aspects.model import Grammar
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.text import english
 from aspectmodels.text.document import Sentence
+from aspectmodels.text.retagging import UNKNOWN_ROLE
 
 _ATTRIBUTES = english.words("attributes")
 _PROPERTY = r"(?:R{0,2}[JV]|MJ?)"
@@ -19,11 +20,13 @@ _NO_VALUE = frozenset({"yes", "no", "none", "n", "y", "not", "n/a", "na"})
 
 def predicates(sentence: Sentence, kinds: str, head: int, lemma: str, grammar: Grammar) -> Sequence[Tree]:
     """The modifiers that follow the head at `head`, placed in the sentence."""
-    if head + 2 >= len(sentence):
+    if head + 1 >= len(sentence):
         return ()
     link = sentence[head + 1]
-    if link.word == ":":
+    if link.word in (":", "=") or (link.word in ("-", "–") and lemma in _ATTRIBUTES):
         end = _value_end(sentence, kinds, head + 2, lemma)
+    elif lemma in _ATTRIBUTES and kinds[head + 1] == "M":
+        return [Tree(head + 1, head + 1)]
     elif link.lemma == "be":
         end = _adjectives_end(sentence, kinds, head + 2, grammar)
     else:
@@ -42,7 +45,9 @@ def _adjectives_end(sentence: Sentence, kinds: str, start: int, grammar: Grammar
     following = sentence[end].word if end < len(sentence) else "."
     last = sentence[end - 1].word
     # A participle with a complement is a passive verb: "is located in".
-    passive = kinds[end - 1] == "V" and following.isalpha() and grammar.roles.get(last) != "modifier"
+    passive = (
+        kinds[end - 1] == "V" and following.isalpha() and grammar.roles.get(last, UNKNOWN_ROLE).modifier < 50
+    )
     if passive or following in _NOT_A_PROPERTY_BEFORE:
         joint = max(kinds.rfind("&", start, end), kinds.rfind(",", start, end))
         return joint if joint > start else None

@@ -1,6 +1,7 @@
 """How likely a noun is to name a feature, with no labels: log-odds summed from plain evidence.
 
-Part of the evidence belongs to the head and is learned from the corpus; part belongs to the occurrence.
+Part of the evidence belongs to the head and is learned from the corpus; part belongs to the
+occurrence. The weights are round numbers, the same in every domain.
 """
 
 import math
@@ -13,7 +14,7 @@ from aspectmodels.aspects.phrases import CountedPhrase
 from aspectmodels.text import english
 
 CERTAIN = 20.0
-_GENERIC = {"people": -3.5, "time": -4.5, "deal": -3.5, "filler": -3.0}
+FEATURE_ODDS = 0.5
 
 
 @dataclass(slots=True)
@@ -22,74 +23,121 @@ class Usage:
 
     uses: int = 0
     named: int = 0
+    in_names: int = 0
     described: int = 0
+    uncounted: int = 0
     left: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
     forms: set[str] = field(default_factory=set)
 
-    def share(self, count: int, expected: float) -> float:
-        """Smoothed toward what is expected of any noun, so that rare heads are judged mildly."""
-        return (count + 3 * expected) / (self.uses + 3)
+    def excess(self, count: int, expected: float) -> float:
+        """The share of uses beyond what any noun has, shrunk so that rare heads are judged mildly."""
+        return (count - expected * self.uses) / (self.uses + 3)
 
 
 def usages(phrases: Iterable[CountedPhrase]) -> dict[str, Usage]:
     seen: dict[str, Usage] = defaultdict(Usage)
     for phrase in phrases:
         usage = seen[phrase.lemma]
+        if len(phrase.tags) > 1 and _is_name(phrase.tags[-1]) and _is_name(phrase.tags[-2]):
+            # "Hyde Park" says nothing of a park.
+            usage.in_names += phrase.uses
+            continue
         usage.uses += phrase.uses
-        usage.named += phrase.uses * phrase.tags[-1].startswith("NNP")
-        usage.described += phrase.uses * any(not tag.startswith("NNP") for tag in phrase.tags[:-1])
+        usage.named += phrase.uses * _is_name(phrase.tags[-1])
+        usage.described += phrase.uses * _is_described(phrase.tags)
+        usage.uncounted += phrase.uses * ("CD" not in phrase.tags)
         usage.left[phrase.left] += phrase.uses
         usage.right[phrase.right] += phrase.uses
         usage.forms.add(phrase.words[-1])
     return dict(seen)
 
 
-def head_evidence(lemma: str, usage: Usage, corpus_words: int) -> dict[str, float]:
+def evaluativeness(word_uses: Mapping[str, int]) -> float:
+    """From 0 for descriptions to 1 for reviews, which tell in the first person and the past tense.
+
+    Private sellers write "I" too, but seldom "was".
+    """
+    thousands = sum(word_uses.values()) / 1000 + 1
+    personal = sum(word_uses.get(word, 0) for word in ("i", "my", "me", "we")) / thousands
+    past = sum(word_uses.get(word, 0) for word in ("was", "were")) / thousands
+    return round(max(0.0, min(1.0, (personal - 15) / 15, (past - 5) / 5)), 2)
+
+
+def head_odds(lemma: str, usage: Usage, corpus_words: int, evaluative: float) -> float:
     general = math.log10(sum(10 ** english.zipf(form) for form in sorted({lemma, *usage.forms})))
-    expected = corpus_words * 10 ** (max(general, 2.5) - 9)
-    return {
-        "keyness": min(2.0, math.log10((usage.uses + 1) / (expected + 1))),
-        "commonness": max(0.0, general - 4),
-        "named": usage.share(usage.named, 0.1),
-        "described": usage.share(usage.described, 0.45),
-        "of": usage.share(usage.right[setting.BEFORE_OF], 0.1),
-        "judged": usage.share(usage.right[setting.BEFORE_PREDICATE], 0.02),
-        "with": usage.share(usage.left[setting.AFTER_WITH], 0.08),
-        "place": usage.share(usage.left[setting.AFTER_PLACE], 0.15),
-        **{kind: float(lemma in english.words(kind)) for kind in _GENERIC},
-    }
+    expected = corpus_words * 10 ** (max(general, 3.0) - 9)
+    # How many times commoner the word is here than in general English; ten until the corpus says otherwise.
+    keyness = min(2.5, math.log10((usage.uses + 3) / (expected + 0.3)))
+    left, right = usage.left, usage.right
+    # A review's aspects are the parts of "this laptop" or "my laptop", and not the laptop itself.
+    pointed_at = usage.excess(left[setting.AFTER_THIS] + left[setting.AFTER_OWNER], 0.08)
+    reviewed = 10.0 * max(0.0, pointed_at) + min(4.0, 3000 * left[setting.AFTER_THIS] / (corpus_words + 1))
+    odds = (
+        -0.6
+        + 1.2 * keyness
+        - 0.5 * max(0.0, general - 4.7) * (1 - evaluative)
+        - usage.excess(usage.named, 0.1)
+        * (1.0 + 6.0 * max(0.0, usage.excess(left[setting.AFTER_PLACE], 0.15)))
+        - 1.5 * usage.in_names / (usage.in_names + 3 * usage.uses + 3)
+        + 1.5 * usage.excess(usage.described, 0.45)
+        - 2.5 * usage.excess(right[setting.BEFORE_OF], 0.1)
+        + 6.0 * usage.excess(right[setting.BEFORE_PREDICATE], 0.02)
+        + 3.0 * usage.excess(left[setting.AFTER_WITH], 0.08)
+        + 1.0 * usage.excess(left[setting.IN_LIST], 0.2)
+        - 1.0 * usage.excess(left[setting.AFTER_PLACE], 0.15)
+        - 2.0 * usage.excess(left[setting.AFTER_OWNER], 0.03)
+        + evaluative * (0.6 * math.log10(usage.uses + 1) - 1.0 - reviewed)
+        + (1 - evaluative) * 3.0 * usage.excess(left[setting.AFTER_THIS], 0.03)
+        + _kind_odds(lemma, evaluative)
+    )
+    return round(odds, 2)
 
 
-_HEAD_WEIGHTS = {
-    "keyness": 1.0,
-    "commonness": -0.7,
-    "named": -2.0,
-    "described": 1.0,
-    "of": -2.0,
-    "judged": 4.0,
-    "with": 2.0,
-    "place": -1.0,
-    **_GENERIC,
+def _kind_odds(lemma: str, evaluative: float) -> float:
+    """Reviews judge the staff and the price; to a listing they are no features."""
+    if len(lemma) == 1 or any(character.isdigit() for character in lemma):
+        return -3.0
+    if lemma in english.words("time"):
+        return -4.5
+    if any(lemma in english.words(kind) for kind in ("people", "deal", "distance")):
+        return -4.5 + 3.6 * evaluative
+    if lemma in english.words("filler"):
+        return -2.5
+    return 1.0 if lemma in english.words("attributes") else 0.0
+
+
+_LEFT_ODDS = {
+    setting.AFTER_WITH: 0.7,
+    setting.IN_LIST: 0.2,
+    setting.AFTER_PLACE: -0.3,
+    setting.AFTER_OWNER: -0.5,
 }
+_RIGHT_ODDS = {setting.BEFORE_OF: -0.5, setting.BEFORE_PREDICATE: 1.0}
 
 
-def head_odds(lemma: str, usage: Usage, corpus_words: int) -> float:
-    evidence = head_evidence(lemma, usage, corpus_words)
-    return round(0.3 + sum(_HEAD_WEIGHTS[name] * value for name, value in evidence.items()), 2)
+def occurrence_odds(left: str, right: str) -> float:
+    return _LEFT_ODDS.get(left, 0.0) + _RIGHT_ODDS.get(right, 0.0)
 
 
-_LEFT_ODDS: Mapping[str, float] = {setting.AFTER_WITH: 0.7, setting.AFTER_PLACE: -0.4}
-_RIGHT_ODDS: Mapping[str, float] = {setting.BEFORE_OF: -0.7, setting.BEFORE_PREDICATE: 0.7}
-
-
-def occurrence_odds(tags: Sequence[str], left: str, right: str) -> float:
-    odds = _LEFT_ODDS.get(left, 0.0) + _RIGHT_ODDS.get(right, 0.0)
-    if tags[-1].startswith("NNP"):
-        odds -= 2.5 if len(tags) > 1 and tags[-2].startswith("NNP") else 1.0
-    if any(not tag.startswith("NNP") for tag in tags[:-1]):
-        odds += 0.7
+def phrase_odds(tags: Sequence[str], lemma: str, after_feature: bool, nests: bool) -> float:
+    """`after_feature` tells that the word before the head is itself a feature, as in "battery life"."""
+    odds = 0.8 * _is_described(tags) + 1.5 * nests
+    if after_feature:
+        odds += 2.5 if lemma in english.words("filler") else 0.5
+    if _is_name(tags[-1]):
+        odds -= 2.5 if len(tags) > 1 and _is_name(tags[-2]) else 1.0
+    if len(tags) == 2 and tags[0] == "MEASURE":
+        odds -= 0.8
     return odds
+
+
+def _is_name(tag: str) -> bool:
+    return tag in ("NNP", "NNPS")
+
+
+def _is_described(tags: Sequence[str]) -> bool:
+    return not all(map(_is_name, tags[:-1]))
 
 
 def probability(odds: float) -> float:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein, LCSseq
@@ -15,7 +15,7 @@ _REGIONAL = re.compile(r"(?<=\w{3})our(?=$|ite|ing)|(?<=\w\w[tb])re$|(?<=\w{4})i
 _AMERICAN = {"our": "or", "re": "er", "isation": "ization"}
 
 
-def spelling_variants(uses: Mapping[str, int], names: frozenset[str]) -> dict[str, str]:
+def spelling_variants(uses: Mapping[str, int], spelt_right: Container[str]) -> dict[str, str]:
     """Each head that is another's spelling (hyphens, British or American) or misspelling, to that one."""
     ranked = sorted(uses, key=lambda head: (-uses[head], head))
     commonest: dict[str, str] = {}
@@ -26,14 +26,8 @@ def spelling_variants(uses: Mapping[str, int], names: frozenset[str]) -> dict[st
             variants[head] = usual
     targets = [head for head in commonest.values() if uses[head] >= _MIN_TARGET_USES and _is_word(head)]
     for head in ranked:
-        if (
-            head not in variants
-            and head not in names
-            and len(head) >= 5
-            and head.isalpha()
-            and not _is_word(head)
-        ):
-            reach = 1 if len(head) < 9 else 2
+        if head not in variants and head not in spelt_right and _may_be_slip(head):
+            reach = 2 if len(head) > 9 and english.zipf(head) == english.RAREST_ZIPF else 1
             near = process.extract(
                 head, targets, scorer=DamerauLevenshtein.distance, score_cutoff=reach, limit=1
             )
@@ -47,9 +41,17 @@ def _is_word(word: str) -> bool:
     return english.zipf(word) >= 2.3
 
 
+def _may_be_slip(word: str) -> bool:
+    """The shorter a word, the likelier it is that its neighbour is another word."""
+    rare_enough = english.zipf(word) < 2.1 if len(word) > 6 else english.zipf(word) == english.RAREST_ZIPF
+    return len(word) >= 5 and word.isascii() and word.isalpha() and rare_enough
+
+
 def _is_slip(word: str, intended: str, uses: Mapping[str, int]) -> bool:
     rarer = english.zipf(word) <= max(english.RAREST_ZIPF, english.zipf(intended) - 2)
-    return rarer and word[0] == intended[0] and uses[intended] >= 5 * uses[word]
+    # An added ending makes another word, or is what is left of a longer one that was cut off.
+    same_ends = word[0] == intended[0] and (word[-1] == intended[-1] or len(word) <= len(intended))
+    return rarer and same_ends and uses[intended] >= 5 * uses[word]
 
 
 def counted_abbreviations(nested: Mapping[tuple[str, str], int]) -> dict[str, str]:

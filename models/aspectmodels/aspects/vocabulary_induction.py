@@ -4,38 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from aspectmodels.aspects.grammar import learn_grammar
-from aspectmodels.aspects.grouping import segment
-from aspectmodels.aspects.model import REFERENCE, AspectModel, HeadStats, Pattern, ScoredPattern
+from aspectmodels.aspects.grouping import segment, shape
+from aspectmodels.aspects.model import AspectModel, HeadStats, Pattern, ScoredPattern
 from aspectmodels.aspects.phrases import CountedPhrase
-from aspectmodels.aspects.relevance import CERTAIN, head_odds, probability, usages
+from aspectmodels.aspects.relevance import CERTAIN, Usage, evaluativeness, head_odds, probability, usages
 from aspectmodels.aspects.tally import SHOWN, Tally
-from aspectmodels.aspects.tree import Tree
 from aspectmodels.aspects.variants import counted_abbreviations, spelling_variants
 from aspectmodels.overrides import Overrides
+from aspectmodels.text.retagging import Role
 
 MAX_HEADS = 50_000
-_GENERAL_TAGS = {
-    "JJ": "JJ",
-    "JJR": "JJ",
-    "JJS": "JJ",
-    "CD": "CD",
-    "MEASURE": "MEASURE",
-    "NNP": "NNP",
-    "NNPS": "NNP",
-}
-
-
-def shape(tree: Tree, words: Sequence[str], tags: Sequence[str], labels: Mapping[int, str]) -> Pattern:
-    """The pattern that describes a tree. `labels` names the head at each position that has one."""
-
-    def element(part: Tree) -> tuple[str, ...]:
-        if part.is_aspect:
-            return (REFERENCE + labels[part.last],)
-        general = _GENERAL_TAGS.get(tags[part.first])
-        alone = part.first == part.last or general in ("NNP", "MEASURE")
-        return (general,) if general and alone else tuple(words[part.first : part.last + 1])
-
-    return Pattern(labels[tree.last], tuple(map(element, tree.modifiers)))
 
 
 def induce_vocabulary(
@@ -45,7 +23,7 @@ def induce_vocabulary(
     lemmas = {phrase.words[-1]: phrase.lemma for phrase in phrases if phrase.tags[-1] == "NNS"}
     overrides = overrides.in_lemmas(lemmas)
     grammar = learn_grammar(phrases, word_uses)
-    grammar.roles.update(dict.fromkeys(overrides.add, "head"))
+    grammar.roles.update(dict.fromkeys(overrides.add, Role(100, 0)))
     shapes: Counter[tuple[tuple[str, ...], tuple[str, ...], str]] = Counter()
     for phrase in phrases:
         shapes[phrase.words, phrase.tags, phrase.lemma] += phrase.uses
@@ -57,14 +35,19 @@ def induce_vocabulary(
                 nested[lemmas.get(key[0][inner.last], key[0][inner.last]), key[2]] += shapes[key]
 
     usage = usages(phrases)
-    uses = Counter({lemma: seen.uses for lemma, seen in usage.items()})
+    evaluative = evaluativeness(word_uses)
+    uses = Counter({lemma: seen.uses + seen.in_names for lemma, seen in usage.items()})
     for (lemma, _), count in nested.items():
         uses[lemma] += count
-    odds = {lemma: head_odds(lemma, seen, corpus_words) for lemma, seen in usage.items()}
-    variants = spelling_variants(
-        uses, frozenset(lemma for lemma, seen in usage.items() if seen.named == seen.uses)
-    )
+    odds = {lemma: head_odds(lemma, seen, corpus_words, evaluative) for lemma, seen in usage.items()}
+    in_dictionary = {phrase.lemma for phrase in phrases if phrase.in_dictionary}
+    names = {lemma for lemma, seen in usage.items() if seen.named == seen.uses}
+    variants = spelling_variants(uses, in_dictionary | names)
     counted_as = counted_abbreviations(nested)
+    # A short form that the corpus nearly always counts has no other sense there.
+    for short, long in counted_as.items():
+        if usage.get(short, Usage()).uncounted <= 0.2 * uses[short]:
+            variants[short] = long
     merged = overrides.variants()
     for lemma in (*overrides.add, *overrides.block, *overrides.merge, *merged):
         variants.pop(lemma, None)
@@ -105,4 +88,4 @@ def induce_vocabulary(
         if lemma in heads and heads[lemma].odds > 0
         for pattern in sorted(seen, key=lambda pattern: (-seen[pattern], pattern))[:SHOWN]
     ]
-    return AspectModel(corpus_words, heads, tuple(listed), grammar)
+    return AspectModel(corpus_words, heads, tuple(listed), grammar, evaluative)

@@ -15,20 +15,23 @@ _LETTERS = {
     "JJS": "J",
     "VBG": "G",
     "VBN": "V",
+    "PARTICLE": "U",
     "RB": "R",
     "CD": "C",
     "MEASURE": "M",
+    "YEAR": "M",
     "CC": "&",
     ",": ",",
     "HYPH": "-",
     "POS": "s",
 }
-# Adjectives may be listed or joined, and so may counted features: "two bed, two bath flat".
-_MODIFIERS = r"(?:R{0,2}[JGV](?:,&?|&|-)?|C-?J?N[,&](?=C-?J?N)|[NSP]s?|C-?|M,?)"
-_RUN = re.compile(rf"{_MODIFIERS}{{1,40}}")
+# Adjectives, numbers and names may be joined, and so may counted features: "two bed, two bath flat".
+_MODIFIERS = r"""(?:R{0,2}[JGV]U?(?:,&?|&|-)? | C[-&](?=C) | C-?J?N[,&](?=C-?J?N[JV]?[NP])
+    | P&(?=P{1,3}N{0,2}S) | [NSP]s? | C-? | M)"""
+_RUN = re.compile(rf"{_MODIFIERS}{{1,40}}", re.VERBOSE)
 _LAST_NOUN = re.compile(r".*[NSP]")
 # Where phrases touch with nothing between them: after a plural, and before a counted plural.
-_SEAM = re.compile(r"(?<=[^C-]S)(?=[JVRCM]|G[^NS]|G$)|(?<=^S)(?=[JVRCM])|(?<=[NP])(?=C[JVGN]*S(?!N))")
+_SEAM = re.compile(r"(?:(?<=[^C-]S)|(?<=^S))(?=[JVRCMP]|G[^NS]|G$)|(?<=[NP])(?=C[JVGN]*S(?![NP]))")
 
 
 def letters(tags: Sequence[str]) -> str:
@@ -43,7 +46,7 @@ def noun_phrases(tag_letters: str) -> Iterator[tuple[int, int]]:
             if nouns := _LAST_NOUN.match(piece):
                 head = first + nouns.end() - 1
                 start = max(first, head + 1 - MAX_PHRASE_TOKENS)
-                while tag_letters[start] in ",&-s":
+                while tag_letters[start] in ",&-sU":
                     start += 1
                 yield start, head
             first += len(piece)

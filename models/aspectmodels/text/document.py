@@ -7,6 +7,7 @@ class Token(Struct, gc=False):
     """`form` is the normalised spelling that the tagger saw, and `word` is that in lower case.
 
     `tag` is a Penn tag in English; `pos` is a universal one in every language. `lemma` is lower case.
+    `classes` holds a letter for each word class that a dictionary allows: n, v, a and r for adverbs.
     """
 
     form: str
@@ -16,6 +17,7 @@ class Token(Struct, gc=False):
     tag: str = ""
     pos: str = ""
     lemma: str = ""
+    classes: str = ""
 
 
 Sentence = list[Token]

@@ -21,14 +21,14 @@ def _unit_pattern() -> str:
     letters = "".join(s for s in spellings if len(s) == 1 and s.isalpha())
     ends = r"(?:(?=[xX×] ?\d)|(?![^\W_]|'[a-z]))"
     return rf"""(?:[ -]?(?:(?i:{long})|[{letters}]){ends}|(?:(?i:-?in)|[ ]in(?![ ]\w(?![ \d]))){ends}
-        |''|"|'(?!s\b)|[ ]?[%°])"""
+        |''|[ ]?"(?![^\W\dxXLWHD])|'(?!s\b)|[ ]?[%°])"""
 
 
 _ONES = "|".join(name for name, value in _NAMES.items() if 0 < int(value) < 10)
 _TENS = "|".join(name for name, value in _NAMES.items() if int(value) >= 20)
 NUMBER_NAME = rf"(?ai:(?:{_TENS})[ -](?:{_ONES})|{'|'.join(_NAMES)})\b"
 NUMERAL = r"""(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)(?:\.\d{1,6})?
-    |(?:\d{1,3}[ ])?[1-7]/[2348](?![\d/])(?=[ -]?["'in])
+    |(?:\d{1,3}[ ])?[1-7]/[2348](?=[ -]?(?:["']|in))
     |\d{1,3}[ ]?[¼½¾]|\d{1,3}[ ]1/2(?![\d/])|[¼½¾]|\d{1,12}(?:[.,]\d{1,6})?)"""
 
 _UNIT = _unit_pattern()

@@ -6,6 +6,7 @@ from typing import Protocol
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from aspectmodels.text.dictionary import Dictionary
 from aspectmodels.text.document import Sentence, Token
 from aspectmodels.text.tokenizer import ADDRESS_TAG, MEASURE_TAG, NUMBER_TAG, PRICE_TAG
 
@@ -16,7 +17,7 @@ SHAPE_POS = {MEASURE_TAG: "NUM", NUMBER_TAG: "NUM", PRICE_TAG: "NUM", ADDRESS_TA
 
 class Tagger(Protocol):
     def tag(self, sentences: Sequence[Sentence]) -> None:
-        """Fill in each token's `tag`, `pos` and `lemma`. Each sentence is tagged on its own."""
+        """Fill in each token's `tag`, `pos`, `lemma` and `classes`. Each sentence is tagged on its own."""
 
 
 def shown_form(token: Token) -> str:
@@ -28,6 +29,7 @@ class PipelineTagger:
 
     def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
+        self._dictionary = Dictionary(nlp)
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
         with self._nlp.memory_zone():
@@ -39,6 +41,7 @@ class PipelineTagger:
                     else:
                         token.tag, token.pos = tagged.tag_ or tagged.pos_, tagged.pos_
                         token.lemma = tagged.lemma_.lower() or token.word
+                        token.classes = self._dictionary.classes(token.word)
         forget_lemmas(self._nlp)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from aspectmodels.text.dictionary import Dictionary
 from aspectmodels.text.document import Sentence
 from aspectmodels.text.tagging import SHAPE_POS, forget_lemmas, shown_form
 
@@ -62,6 +63,7 @@ class _Layer:
 class WindowTagger:
     def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
+        self._dictionary = Dictionary(nlp)
         tok2vec: Any = nlp.get_pipe("tok2vec")
         tagger: Any = nlp.get_pipe("tagger")
         self._embed = tok2vec.model.get_ref("embed")
@@ -75,7 +77,7 @@ class WindowTagger:
         # Row 0 is the padding between sentences.
         self._rows: dict[str, int] = {}
         self._vectors: Matrix = np.zeros((1, self._layers[0].width), dtype=np.float32)
-        self._readings: dict[tuple[str, int], tuple[str, str, str]] = {}
+        self._readings: dict[tuple[str, int], tuple[str, str, str, str]] = {}
         self._recent: dict[tuple[str, ...], list[int]] = {}
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
@@ -93,7 +95,7 @@ class WindowTagger:
             if token.tag:
                 token.pos, token.lemma = SHAPE_POS[token.tag], token.word
             else:
-                token.tag, token.pos, token.lemma = reading
+                token.tag, token.pos, token.lemma, token.classes = reading
 
     def _predict(self, sentences: list[tuple[str, ...]]) -> None:
         self._embed_new(list({form for forms in sentences for form in forms}.difference(self._rows)))
@@ -138,5 +140,7 @@ class WindowTagger:
             for name in ("attribute_ruler", "lemmatizer"):
                 doc = self._nlp.get_pipe(name)(doc)
             for pair, token in zip(pairs, list(doc)[::2], strict=True):
-                self._readings[pair] = token.tag_, token.pos_, token.lemma_.lower() or pair[0].lower()
+                word = pair[0].lower()
+                lemma = token.lemma_.lower() or word
+                self._readings[pair] = token.tag_, token.pos_, lemma, self._dictionary.classes(word)
         forget_lemmas(self._nlp)
