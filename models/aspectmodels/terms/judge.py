@@ -11,6 +11,12 @@ from aspectmodels.terms.patterns import ANY, as_hypotheses, strongest
 from aspectmodels.terms.spans import UNSEEN, SpanDescriber, possible_terms
 
 
+def strict_indexes(model: TermModel, preset: str) -> dict[str, HypothesisIndex]:
+    """The candidates that the paper's rule judges."""
+    labelled = model.labelled if preset == "paper" else {}
+    return {term: HypothesisIndex(own.hypotheses) for term, own in labelled.items()}
+
+
 class Judge:
     def __init__(
         self,
@@ -19,7 +25,6 @@ class Judge:
         passage: Passage,
         aspects: Sequence[Aspect],
     ) -> None:
-        """`strict` has the candidates that the paper's rule judges."""
         self._model = model
         self._strict = strict
         self._passage = passage

@@ -51,6 +51,7 @@ class CandidateSummary(Struct, frozen=True):
     degree: float
     category: str
     hypotheses: int
+    positive_hypotheses: int
     contradictions: tuple[tuple[str, ...], ...]
     truncated: bool
 
@@ -90,6 +91,7 @@ def describe(attribute: str) -> str:
 def _summary(term: str, basis: Literal["labels", "weak"], own: Candidate) -> CandidateSummary:
     frequency = own.positives + own.negatives
     degree = own.positives / frequency
+    weighted = own.patterns or own.phrases
     return CandidateSummary(
         term,
         basis,
@@ -98,7 +100,8 @@ def _summary(term: str, basis: Literal["labels", "weak"], own: Candidate) -> Can
         own.negatives,
         round(degree, 4),
         category(degree),
-        len(own.hypotheses or own.patterns or own.phrases),
+        len(own.hypotheses) + len(weighted),
+        sum(h.sign == "+" for h in own.hypotheses) + sum(pattern.weight > 0 for pattern in weighted.values()),
         own.contradictions,
         own.truncated,
     )

@@ -6,8 +6,7 @@ from functools import lru_cache
 from aspectmodels.events import Aspect, Hypothesis, Validation, Verdict
 from aspectmodels.terms.examples import candidate_finder
 from aspectmodels.terms.finder import Finder
-from aspectmodels.terms.hypotheses import HypothesisIndex
-from aspectmodels.terms.judge import Judge
+from aspectmodels.terms.judge import Judge, strict_indexes
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
 from aspectmodels.terms.refine import refine
@@ -27,11 +26,7 @@ class Validator:
         self._model = model
         self._labelled = candidate_finder({term: own.spellings for term, own in model.labelled.items()}, ())
         self._all = Finder((term.split(" "), term) for term in (*model.labelled, *model.induced))
-        self._strict = (
-            {term: HypothesisIndex(own.hypotheses) for term, own in model.labelled.items()}
-            if preset == "paper"
-            else {}
-        )
+        self._strict = strict_indexes(model, preset)
         self._decide_weakly = lru_cache(_CACHED_DECISIONS)(self._weak_decision)
 
     def validate(self, document: Document, aspects: Sequence[Aspect]) -> list[Validation]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aspectmodels.errors import AspectError
-from aspectstream.cli import broker, model, offline, publish, service
+from aspectstream.cli import broker, model, offline, publish, service, terms
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
@@ -24,6 +24,7 @@ app.add_typer(model.app, name="model")
 app.command()(offline.learn)
 app.command()(offline.extract)
 app.command()(offline.validate)
+app.add_typer(terms.app, name="terms")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,213 @@
+"""`aspectstream terms`: a terminologist's view of a labels file or of a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from aspectmodels.errors import AspectError
+from aspectstream.cli.options import with_settings
+from aspectstream.cli.reading import with_reader
+from aspectstream.cli.tables import TableFormat, write_table
+from aspectstream.cli.terminal import counted, progress, say
+from aspectstream.settings import Settings
+
+if TYPE_CHECKING:
+    from aspectmodels.terms.evidence import LabelEvidence
+    from aspectmodels.terms.model import TermModel
+    from aspectmodels.terms.report import CandidateSummary
+    from aspectstream.files.reader import Reader
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Study term candidates and their hypotheses.\n\nExample: aspectstream terms list labels.jsonl",
+)
+
+LabelFiles = Annotated[list[Path] | None, typer.Argument(metavar="LABELS", help="Files of labels.")]
+ModelFile = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="MODEL", help="Show what this model holds, instead of LABELS."),
+]
+Form = Annotated[TableFormat, typer.Option("--format", help="Aligned columns, CSV or JSON.")]
+
+
+@app.command("list")
+@with_settings("spacy_model")
+@with_reader
+def list_candidates(
+    settings: Settings,
+    reader: "Reader",
+    files: LabelFiles = None,
+    model: ModelFile = None,
+    form: Form = "text",
+) -> None:
+    """List candidates by frequency, degree and category.
+
+    Example: aspectstream terms list labels.jsonl
+    """
+    from aspectmodels.terms.report import candidates
+
+    rows = []
+    for domain, (terms, _) in _term_models(settings, reader, files, model).items():
+        for summary in candidates(terms):
+            _warn(domain, summary)
+            rows.append(
+                {
+                    "domain": domain,
+                    "term": summary.term,
+                    "basis": summary.basis,
+                    "frequency": summary.frequency,
+                    "positives": summary.positives,
+                    "degree": summary.degree,
+                    "category": summary.category,
+                    "hypotheses+": summary.positive_hypotheses,
+                    "hypotheses-": summary.hypotheses - summary.positive_hypotheses,
+                }
+            )
+    if not rows:
+        say("The model has no candidates with examples. Learn it with --labels, or with the default preset.")
+    write_table(rows, form)
+
+
+@app.command()
+@with_settings("spacy_model")
+@with_reader
+def show(
+    settings: Settings,
+    reader: "Reader",
+    term: Annotated[str, typer.Argument(metavar="TERM", help="A candidate, as `terms list` prints it.")],
+    files: LabelFiles = None,
+    model: ModelFile = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="Hypotheses of each sign; 0 for all.")] = 10,
+    form: Form = "text",
+) -> None:
+    """Show one candidate's hypotheses.
+
+    From labels: the minimal ones by support and stability, with their minimal generators.
+    From a model: those that it judges by, with their weights.
+
+    Example: aspectstream terms show bank labels.jsonl
+    """
+    from aspectmodels.terms.analysis import CandidateContext
+    from aspectmodels.terms.report import candidates, hypotheses_of
+
+    term = " ".join(term.lower().split())
+    rows, found = [], False
+    for domain, (terms, labels) in _term_models(settings, reader, files, model).items():
+        summary = next((summary for summary in candidates(terms) if summary.term == term), None)
+        if not summary:
+            continue
+        found = True
+        say(f"{domain}: {counted(summary.frequency, 'example')}, {summary.degree:.1%} of them terms.")
+        _warn(domain, summary)
+        context = CandidateContext(labels, term) if labels else None
+        if context:
+            plus, shared, minus = context.words()
+            say(f"Words: {plus} only in T+, {shared} shared, {minus} only in T-.")
+        hypotheses = hypotheses_of(terms, term)
+        for sign in "+-":
+            for hypothesis in [h for h in hypotheses if h.sign == sign][: top or None]:
+                row: dict[str, Any] = {"domain": domain, "class": f"T{sign}", "support": hypothesis.support}
+                row |= {"stability": hypothesis.stability}
+                if hypothesis.weight is not None:
+                    row |= {"counterexamples": hypothesis.counterexamples, "weight": hypothesis.weight}
+                row |= {"attributes": hypothesis.attributes}
+                rows.append(row | {"generators": context.generators(hypothesis)} if context else row)
+    if not found:
+        raise AspectError(
+            f"There is no candidate {term!r}. `aspectstream terms list` prints those there are."
+        )
+    write_table(rows, form)
+
+
+@app.command()
+@with_settings("preset", "spacy_model")
+@with_reader
+def evaluate(
+    settings: Settings,
+    reader: "Reader",
+    files: Annotated[list[Path], typer.Argument(metavar="LABELS", help="Files of labels.")],
+    folds: Annotated[int, typer.Option(min=2, metavar="N", help="Parts to split the documents into.")] = 8,
+    form: Form = "text",
+) -> None:
+    """Cross-validate labels by document.
+
+    Each candidate gets a row for its term class, T+, and one for its other class, T-.
+
+    Example: aspectstream terms evaluate labels.jsonl --preset paper
+    """
+    from msgspec.structs import asdict
+
+    from aspectmodels.terms.evaluation import cross_validate
+
+    rows, totals = [], []
+    for domain, labels in _read_labels(settings, reader, files).items():
+        try:
+            result = cross_validate(labels, settings.preset, folds)
+        except AspectError as error:
+            raise AspectError(f"Domain {domain!r}: {error}") from None
+        rows += [
+            {"domain": domain, "term": own.term, "category": own.category, "class": name, **asdict(figures)}
+            for own in result.candidates
+            for name, figures in (("T+", own.positive), ("T-", own.negative))
+        ]
+        macro = (
+            ""
+            if result.macro_f1 is None
+            else f"; macro F1 {result.macro_f1:.1%} on candidates with both classes"
+        )
+        totals.append(
+            f"{domain}: {result.folds} folds, {counted(result.occurrences, 'occurrence')}, "
+            f"{result.decided:.1%} decided, {result.accuracy_when_decided:.1%} of them rightly{macro}."
+        )
+    write_table(rows, form)
+    for total in totals:
+        say(total)
+
+
+def _term_models(
+    settings: Settings, reader: "Reader", files: list[Path] | None, model: Path | None
+) -> Mapping[str, tuple["TermModel", Sequence["LabelEvidence"]]]:
+    """Each domain's terms, and the labels that they were mined from, if these are at hand."""
+    from aspectmodels import Model
+    from aspectmodels.terms.induction import induce_terms
+
+    if bool(files) == bool(model):
+        raise AspectError("Name files of labels, or a model with --model, and not both.")
+    if model is None:
+        read = _read_labels(settings, reader, files or [])
+        return {domain: (induce_terms({}, labels, (), "paper"), labels) for domain, labels in read.items()}
+    domains, wanted = Model.load(model).domains, reader.layout.domain
+    if wanted and wanted not in domains:
+        raise AspectError(
+            f"The model has no domain {wanted!r}. Choose from: {', '.join(list(domains)[:20])}."
+        )
+    return {name: (domain.terms, ()) for name, domain in domains.items() if wanted in (None, name)}
+
+
+def _read_labels(settings: Settings, reader: "Reader", files: list[Path]) -> dict[str, list["LabelEvidence"]]:
+    from aspectmodels.batches import batched
+    from aspectmodels.learner import read_labels
+    from aspectmodels.text.analyser import Analyser
+
+    labels = {str(label.id): label for label in reader.labels(files)}
+    if not labels:
+        raise AspectError("No label could be read. See the labels' format in docs/terms.md.")
+    analyser = Analyser(settings.spacy_model)
+    domains: dict[str, list[LabelEvidence]] = defaultdict(list)
+    with progress() as advance:
+        for batch in batched(labels.values()):
+            for label, evidence in zip(batch, read_labels(analyser, batch), strict=True):
+                domains[label.domain].append(evidence)
+            advance("labels", sum(map(len, domains.values())))
+    return dict(sorted(domains.items()))
+
+
+def _warn(domain: str, summary: "CandidateSummary") -> None:
+    for ids in summary.contradictions:
+        say(f"{domain}: the labels {', '.join(ids)} disagree on {summary.term!r}. Correct or delete one.")
+    if summary.truncated:
+        say(f"{domain}: mining {summary.term!r} hit its budget: the least supported hypotheses are missing.")
