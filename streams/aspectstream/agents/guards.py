@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 def isolated(
-    analyse: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+    analyse: Callable[[Sequence[Item]], Sequence[Result | BadRecordError]], items: Sequence[Item]
 ) -> list[Result | BadRecordError]:
     """If a batch fails, halve it until the record at fault stands alone."""
     try:

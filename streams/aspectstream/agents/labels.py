@@ -11,6 +11,7 @@ from aspectstream.agents.commit import Changes, commit
 from aspectstream.agents.guards import admit, isolated
 from aspectstream.context import Context, Lane
 from aspectstream.decoding import decode_label
+from aspectstream.kafka import MAX_RECORD_BYTES
 from aspectstream.state.rows import Stage, pack
 from aspectstream.state.work import Op, Task
 from aspectstream.tenure import Offsets, Tenure
@@ -26,8 +27,8 @@ async def keep_labels(
         if task.value is not None and (changes.is_news(task) or task.ticket.op is Op.SPELL)
     }
 
-    def read(labels: Sequence[Label]) -> list[bytes]:
-        return [pack(evidence) for evidence in read_labels(context.serving.analyser, labels)]
+    def read(labels: Sequence[Label]) -> list[bytes | BadRecordError]:
+        return [_packed(evidence) for evidence in read_labels(context.serving.analyser, labels)]
 
     evidence = dict(
         zip(labels, await context.serving.run(isolated, read, list(labels.values())), strict=True)
@@ -51,3 +52,9 @@ async def keep_labels(
         elif op is Op.LIVE:
             context.metrics.count_records("labels", "superseded")
     await commit(changes, tenure, ends)
+
+
+def _packed(evidence: object) -> bytes | BadRecordError:
+    if len(payload := pack(evidence)) > MAX_RECORD_BYTES:
+        return BadRecordError("record_too_large", "The label is too large to store. Split its text.")
+    return payload
