@@ -1,0 +1,65 @@
+"""Write the messages' JSON Schemas beside this file: python docs/schemas/generate.py"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from aspectmodels import records
+from aspectmodels.events import AspectEvent, TermEvent
+
+Id = Annotated[str, Meta(min_length=1, max_length=records.MAX_ID_CHARS)] | int
+Text = Annotated[str, Meta(min_length=1, max_length=records.MAX_TEXT_CHARS)]
+Domain = Annotated[str, Meta(min_length=1, max_length=records.MAX_DOMAIN_CHARS)]
+Language = Annotated[str, Meta(pattern=f"^({'|'.join(records.LANGUAGES)})([-_].*)?$")]
+
+
+class Input(Struct, kw_only=True):
+    id: Id
+    text: Text
+    domain: Domain = records.DEFAULT_DOMAIN
+    lang: Language = "en"
+
+
+class Listing(Input):
+    """The record's key may stand in for `id`, and `description` for `text`."""
+
+    meta: Any = None
+
+
+class OccurrenceLabel(Input, kw_only=True):
+    """One judged occurrence."""
+
+    start: int
+    end: int
+    label: bool
+    term: str | None = None
+    document: Id | None = None
+
+
+class TextLabel(Input, kw_only=True):
+    """A whole text, in which every candidate that is not listed is negative."""
+
+    terms: list[records.Occurrence]
+    document: Id | None = None
+
+
+TOPICS = {
+    "listings": [Listing],
+    "labels": [OccurrenceLabel, TextLabel],
+    "aspects": [AspectEvent],
+    "term-validations": [TermEvent],
+}
+
+
+def schema(topic):
+    forms, definitions = msgspec.json.schema_components(TOPICS[topic])
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": topic}
+    return head | (forms[0] if len(forms) == 1 else {"anyOf": list(forms)}) | {"$defs": definitions}
+
+
+if __name__ == "__main__":
+    for topic in TOPICS:
+        Path(__file__).with_name(f"{topic}.json").write_text(json.dumps(schema(topic), indent=2) + "\n")

@@ -1,0 +1,95 @@
+"""`aspectstream dead-letters`."""
+
+import sys
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from aspectstream.cli.options import KAFKA, with_settings
+from aspectstream.cli.terminal import counted, printable, say
+from aspectstream.settings import Settings
+
+app = typer.Typer(
+    no_args_is_help=True,
+    help="See refused records, and try them again.\n\nExample: aspectstream dead-letters reasons",
+)
+
+Reasons = Annotated[
+    list[str] | None, typer.Option("--reason", metavar="CODE", help="Only this reason; repeatable.")
+]
+
+
+@app.command()
+@with_settings(*KAFKA)
+def reasons(settings: Settings) -> None:
+    """Count the dead letters by reason, each with a message.
+
+    Example: aspectstream dead-letters reasons
+    """
+    import asyncio
+
+    from aspectstream.resubmission import letters
+
+    counts: Counter[str] = Counter()
+    messages: dict[str, str] = {}
+
+    async def count() -> None:
+        async for refusal, _ in letters(settings):
+            counts[refusal.reason] += 1
+            messages[refusal.reason] = refusal.message
+
+    asyncio.run(count())
+    for reason, number in counts.most_common():
+        print(printable(f"{number:>8}  {reason:<18}  {messages[reason]}"))
+    if not counts:
+        say("There are no dead letters.")
+
+
+@app.command("list")
+@with_settings(*KAFKA)
+def list_letters(
+    settings: Settings,
+    reason: Reasons = None,
+    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
+) -> None:
+    """Show each refused record with its reason: JSON Lines when piped.
+
+    Example: aspectstream dead-letters list --reason no_text
+    """
+    import asyncio
+
+    from aspectstream.cli.printer import Printer
+    from aspectstream.resubmission import letters
+
+    async def show() -> None:
+        printer = Printer("dead-letters", as_json or not sys.stdout.isatty())
+        async for _, record in letters(settings, reason or ()):
+            printer.show(record)
+
+    asyncio.run(show())
+
+
+@app.command()
+@with_settings(*KAFKA)
+def resubmit(
+    settings: Settings,
+    reason: Reasons = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be sent.")] = False,
+) -> None:
+    """Send refused records back to their topic as they were, once the cause is gone.
+
+    A record is left out if a later one has its id.
+
+    Example: aspectstream dead-letters resubmit --reason too_many_domains
+    """
+    import asyncio
+
+    from aspectstream import resubmission
+
+    outcomes = asyncio.run(resubmission.resubmit(settings, reason or (), dry_run=dry_run))
+    say(f"{'Would resubmit' if dry_run else 'Resubmitted'} {counted(outcomes['sent'], 'record')}.")
+    if outcomes["superseded"]:
+        say(f"Left out {outcomes['superseded']:,} that a later record has replaced.")
+    if outcomes["incomplete"]:
+        say(f"Left out {outcomes['incomplete']:,} that the dead letter does not hold whole.")

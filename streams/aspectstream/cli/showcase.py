@@ -1,0 +1,147 @@
+"""The demo: a broker, a worker and a flow of listings, with a running commentary."""
+
+import asyncio
+import itertools
+import os
+import sys
+import time
+import urllib.request
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from aiokafka import AIOKafkaProducer
+from rich.console import Console
+
+from aspectmodels.errors import AspectError
+from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.records import Listing, parse_label, parse_listing
+from aspectstream import kafka
+from aspectstream.cli import trees
+from aspectstream.cli.terminal import counted, printable, say
+from aspectstream.local.processes import LOOPBACK, spawn, stop
+from aspectstream.publishing import message, send_all
+from aspectstream.sample import composer
+from aspectstream.settings import CONFIG_VARIABLE, ENV_PREFIX, Settings
+
+FIRST_LISTINGS = 1_200
+LISTINGS_A_SECOND = 8
+# Past this many the sample updates its earlier listings, so a demo left running stays small.
+LIVE_LISTINGS = 10_000
+SECONDS_BETWEEN_TREES = 4.0
+START_SECONDS = 180
+
+
+def own_environment() -> dict[str, str]:
+    """The user's settings are meant for their own cluster, not for the demo's broker."""
+    settings = {ENV_PREFIX + setting.name.upper() for setting in fields(Settings)}
+    kept = {name: value for name, value in os.environ.items() if name not in settings}
+    return kept | {CONFIG_VARIABLE: os.devnull}
+
+
+def has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser over the demo's output."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+
+
+class WorkerProcess:
+    def __init__(self, settings: Settings, folder: Path, env: dict[str, str] | None) -> None:
+        self.url = f"http://{LOOPBACK}:{settings.port}/"
+        self._log = folder / "worker.log"
+        flags = {
+            "broker": settings.broker,
+            "prefix": settings.prefix,
+            "host": LOOPBACK,
+            "port": settings.port,
+        }
+        flags |= {"data-dir": folder / "worker", "spacy-model": settings.spacy_model}
+        arguments = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
+        self._process = spawn(
+            [sys.executable, "-P", "-m", "aspectstream", "worker", *arguments], self._log, env
+        )
+
+    def stop(self) -> None:
+        stop(self._process)
+
+    def check(self) -> None:
+        if (status := self._process.poll()) is not None:
+            for line in self._log.read_text(errors="replace").splitlines()[-20:]:
+                say(line)
+            raise AspectError(f"The worker stopped with status {status}; the end of its log is above.")
+
+    def wait_ready(self) -> None:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            self.check()
+            try:
+                direct.open(self.url + "readyz", timeout=5).close()
+                return
+            except OSError:
+                time.sleep(0.2)
+        raise AspectError(f"The worker was not ready in {START_SECONDS} s. Try again on a less busy machine.")
+
+
+async def run(settings: Settings, worker: WorkerProcess, listings: Iterable[Listing] | None) -> None:
+    """Publish the listings, or else the sample, and show what comes out until the worker stops."""
+    outputs = [kafka.topic(settings, name) for name in (kafka.ASPECTS, kafka.VALIDATIONS)]
+    commentary = _Commentary()
+    async with kafka.producer(settings, linger_ms=20) as producer, kafka.consumer(settings) as consumer:
+        await consumer.seek_to_end(*await kafka.assign_all(consumer, *outputs))
+        feeding = asyncio.create_task(_feed(settings, producer, listings))
+        try:
+            while True:
+                worker.check()
+                if feeding.done():
+                    feeding.result()
+                for partition, records in (await consumer.getmany(timeout_ms=200)).items():
+                    kind: Any = AspectEvent if partition.topic == outputs[0] else TermEvent
+                    if records[-1].value:
+                        commentary.hear(msgspec.json.decode(records[-1].value, type=kind))
+        finally:
+            feeding.cancel()
+
+
+async def _feed(settings: Settings, producer: AIOKafkaProducer, listings: Iterable[Listing] | None) -> None:
+    topic = kafka.topic(settings, kafka.LISTINGS)
+    if listings is not None:
+        say(f"Published {counted(await send_all(producer, topic, map(message, listings)), 'listing')}.")
+        return
+    labels = map(parse_label, composer.labels())
+    await send_all(producer, kafka.topic(settings, kafka.LABELS), map(message, labels))
+    rounds = (itertools.islice(composer.listings(seed), LIVE_LISTINGS) for seed in itertools.count())
+    sample = (message(parse_listing(record)) for record in itertools.chain.from_iterable(rounds))
+    await send_all(producer, topic, itertools.islice(sample, FIRST_LISTINGS))
+    for key, value in sample:
+        await producer.send_and_wait(topic, value, key)
+        await asyncio.sleep(1 / LISTINGS_A_SECOND)
+
+
+class _Commentary:
+    """Announces each model, and shows an aspect event and a term event in turn, slowly enough to read."""
+
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._versions: dict[str, int] = {}
+        self._due: dict[type, float] = {AspectEvent: 0.0, TermEvent: 0.0}
+
+    def hear(self, event: AspectEvent | TermEvent) -> None:
+        if event.model.version > self._versions.get(event.domain, 0):
+            self._versions[event.domain] = event.model.version
+            news = f"New model: {printable(event.domain)}, version {event.model.version}\n"
+            self._console.print(news, style="bold yellow")
+        if time.monotonic() < self._due[type(event)]:
+            return
+        if isinstance(event, AspectEvent):
+            tree = trees.aspect_tree(event)
+        else:
+            explained = sorted(
+                (validation for validation in event.validations if validation.hypotheses),
+                key=lambda validation: validation.basis != "labels",
+            )
+            tree = trees.term_tree(msgspec.structs.replace(event, validations=tuple(explained[:2])))
+        if tree.children:
+            self._due[type(event)] = time.monotonic() + SECONDS_BETWEEN_TREES
+            self._console.print(tree, "")

@@ -1,0 +1,91 @@
+import csv
+import gzip
+import io
+import json
+from itertools import islice
+
+import pytest
+from tests.e2e.cluster import run_cli
+from typer.testing import CliRunner
+
+from aspectmodels import AspectError, Model
+from aspectstream.cli.main import app
+from aspectstream.sample.composer import labels, listings
+
+HOME = "Victorian two bedroom house with a large garden. No parking."
+
+
+def invoke(*args):
+    return CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
+
+
+def write_lines(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("offline")
+    homes = write_lines(folder / "homes.jsonl", islice(listings(), 0, 400, 2))
+    judged = write_lines(folder / "labels.jsonl", (x for x in labels() if x["domain"] == "realestate"))
+    (folder / "realestate.toml").write_text('block = ["kitchen"]\n')
+    done = invoke("learn", homes, "--labels", judged, "--overrides", folder, "--out", folder / "homes.model")
+    assert done.exit_code == 0 and done.stdout == ""
+    assert done.stderr.startswith("realestate: 200 listings, 76 labels, digest ")
+    return folder / "homes.model"
+
+
+def test_extract_reports_a_bad_row_lets_the_others_through_and_says_so_in_its_status(model):
+    rows = f"ID;Description\n007;{HOME}\n008;\n009;Café with a modern kitchen\n"
+    done = run_cli("extract", "-", "--model", model, stdin=rows, check=False, env={"LC_ALL": "C"})
+    first, last = map(json.loads, done.stdout.splitlines())
+    assert (first["id"], first["domain"], first["model"]["provisional"]) == ("007", "realestate", False)
+    assert "large garden" in [aspect["text"] for aspect in first["aspects"]]
+    assert last["id"] == "009" and "KITCHEN" not in [aspect["label"] for aspect in last["aspects"]]
+    assert done.returncode == 3
+    assert done.stderr.startswith("standard input, row 3: There is no text")
+
+
+def test_csv_has_a_row_an_aspect_and_no_formula(model, tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", [{"id": "=1+1", "text": HOME}])
+    output = invoke("extract", file, "--model", model, "--format", "csv").stdout_bytes
+    rows = {row["label"]: row for row in csv.DictReader(io.StringIO(output.decode("utf-8-sig")))}
+    assert {row["id"] for row in rows.values()} == {"'=1+1"}
+    assert (rows["BEDROOM"]["parent"], rows["BEDROOM"]["quantity"]) == ("HOUSE", "2")
+    assert (rows["GARDEN"]["qualifiers"], rows["GARDEN"]["negated"]) == ("large", "false")
+    assert rows["PARKING"]["negated"] == "true"
+
+
+def test_min_score_and_an_unknown_domain(model, tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME, "domain": "homes"}])
+    done = invoke("extract", file, "--model", model, "--min-score", "1")
+    assert json.loads(done.stdout)["aspects"] == []
+    assert "no domain 'homes'" in done.stderr and "--domain with one of: realestate" in done.stderr
+
+
+def test_validate_tells_the_senses_apart(model, tmp_path):
+    file = tmp_path / "a.txt.gz"
+    file.write_bytes(gzip.compress(b"You can park on the street.\nA lovely park is two minutes away.\n"))
+    events = map(json.loads, invoke("validate", file, "--model", model).stdout.splitlines())
+    verdicts = [v["verdict"] for event in events for v in event["validations"] if v["term"] == "park"]
+    assert verdicts == ["non_term", "term"]
+
+
+def test_learn_works_from_labels_alone(model, tmp_path):
+    invoke("learn", "--labels", model.with_name("labels.jsonl"), "--out", tmp_path / "m")
+    assert list(Model.load(tmp_path / "m").domains) == ["realestate"]
+
+
+def test_learn_refuses_a_bad_destination_before_it_starts(tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME}])
+    for out, message in ((file, "one of the inputs"), (tmp_path / "no" / "m", "Cannot write")):
+        with pytest.raises(AspectError, match=message):
+            invoke("learn", file, "--out", out)
+
+
+def test_an_error_is_one_line_without_a_traceback(tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME}])
+    done = run_cli("extract", file, "--model", file, check=False)
+    assert done.returncode == 1 and done.stdout == ""
+    assert done.stderr.startswith(f"Error: {file}") and done.stderr.count("\n") == 1
