@@ -11,10 +11,13 @@ from aiokafka import ConsumerRecord
 from aspectmodels.errors import BadRecordError
 from aspectstream import kafka
 from aspectstream.dead_letters import Refusal
-from aspectstream.decoding import decode_label, decode_listing
+from aspectstream.decoding import identify
 from aspectstream.settings import Settings
+from aspectstream.transfer import next_records
 
 Position = tuple[str, int, int]
+
+_BATCH_RECORDS = 1000
 
 
 def as_json(record: ConsumerRecord) -> dict[str, Any]:
@@ -88,17 +91,16 @@ def _source(refusal: Refusal) -> Position:
 def _identity(kind: str, record: ConsumerRecord) -> bytes:
     """The record's id, or else its key, or else a digest of its bytes."""
     try:
-        decode = decode_label if kind == kafka.LABELS else decode_listing
-        return str(decode(record.key, record.value or b"").id).encode()
+        return identify(kind, record)[0]
     except BadRecordError:
         return bytes(record.key or hashlib.sha256(record.value or b"").digest())
 
 
 async def _read_to_end(settings: Settings, topic: str) -> AsyncIterator[ConsumerRecord]:
-    async with kafka.consumer(settings, fetch_max_wait_ms=50) as consumer:
-        ends = await consumer.end_offsets(await kafka.assign_all(consumer, topic))
-        while unread := [part for part, end in ends.items() if await consumer.position(part) < end]:
-            for part, records in (await consumer.getmany(*unread, timeout_ms=200)).items():
+    async with kafka.consumer(settings, fetch_max_wait_ms=20) as consumer:
+        for partition, end in (await consumer.end_offsets(await kafka.assign_all(consumer, topic))).items():
+            position = -1
+            while position < end:
+                records, position = await next_records(consumer, partition, end, _BATCH_RECORDS)
                 for record in records:
-                    if record.offset < ends[part]:
-                        yield record
+                    yield record

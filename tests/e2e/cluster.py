@@ -10,6 +10,7 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+import psutil
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
 
 from aspectstream.local.processes import free_port, spawn, stop
@@ -57,6 +58,11 @@ class Worker:
     @property
     def alive(self):
         return self.process.poll() is None
+
+    @property
+    def stopped(self):
+        """By SIGSTOP."""
+        return psutil.Process(self.process.pid).status() == psutil.STATUS_STOPPED
 
     def get(self, path):
         with urllib.request.urlopen(self.url + path, timeout=30) as response:

@@ -1,9 +1,8 @@
 from collections import Counter
 from itertools import islice
 
-from aspectstream.decoding import decode_label, decode_listing
-
 from aspectmodels.records import parse_label, parse_listing
+from aspectstream.decoding import decode_label, decode_listing
 from aspectstream.publishing import message
 from aspectstream.sample.composer import labels, listings
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from aspectstream.cli.options import KAFKA, with_settings
+from aspectstream.cli.options import CONNECTION, with_settings
 from aspectstream.cli.terminal import counted, printable, say
 from aspectstream.settings import Settings
 
@@ -21,7 +21,7 @@ Reasons = Annotated[
 
 
 @app.command()
-@with_settings(*KAFKA)
+@with_settings(*CONNECTION)
 def reasons(settings: Settings) -> None:
     """Count the dead letters by reason, each with a message.
 
@@ -47,7 +47,7 @@ def reasons(settings: Settings) -> None:
 
 
 @app.command("list")
-@with_settings(*KAFKA)
+@with_settings(*CONNECTION)
 def list_letters(
     settings: Settings,
     reason: Reasons = None,
@@ -71,7 +71,7 @@ def list_letters(
 
 
 @app.command()
-@with_settings(*KAFKA)
+@with_settings(*CONNECTION)
 def resubmit(
     settings: Settings,
     reason: Reasons = None,

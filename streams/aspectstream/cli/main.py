@@ -7,16 +7,19 @@ from typing import Annotated
 import typer
 
 from aspectmodels.errors import AspectError
-from aspectstream.cli import broker, model, offline, publish, service, terms
+from aspectstream.cli import broker, dead_letters, demo, model, offline, publish, service, tail, terms
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 
+app.command()(demo.demo)
 app.command()(broker.broker)
 app.command()(service.worker)
 app.command()(publish.publish)
+app.command()(tail.tail)
+app.add_typer(dead_letters.app, name="dead-letters")
 app.command()(service.status)
 app.command()(service.induce)
 app.command()(service.replay)

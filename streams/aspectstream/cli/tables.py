@@ -40,11 +40,11 @@ def _flat(cell: object) -> object:
 
 
 def _write_csv(lines: Sequence[Sequence[object]]) -> None:
-    from aspectstream.files.aspect_csv import _inert
+    from aspectstream.files.aspect_csv import inert
 
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     table = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
-    csv.writer(table).writerows(map(_inert, line) for line in lines)
+    csv.writer(table).writerows(map(inert, line) for line in lines)
     table.detach()
 
 

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from aspectstream.cli.options import KAFKA, with_settings
+from aspectstream.cli.options import CONNECTION, with_settings
 from aspectstream.cli.terminal import say
 from aspectstream.settings import Settings
 
 
-@with_settings(*KAFKA)
+@with_settings(*CONNECTION)
 def tail(
     settings: Settings,
     topic: Annotated[Literal["aspects", "term-validations", "dead-letters"], typer.Argument()],

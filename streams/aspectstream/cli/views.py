@@ -186,10 +186,10 @@ def _value(value: "ValueCount") -> str:
 
 
 def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    from aspectstream.files.aspect_csv import _inert
+    from aspectstream.files.aspect_csv import inert
 
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
-        csv.writer(file).writerows([header, *(map(_inert, row) for row in rows)])
+        csv.writer(file).writerows([header, *(map(inert, row) for row in rows)])
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -29,7 +29,7 @@ def write_aspects(events: Iterable[AspectEvent], file: TextIO) -> None:
     writer.writerow(COLUMNS)
     for event in events:
         for aspect in event.aspects:
-            writer.writerows(map(_inert, (event.id, event.domain, *row)) for row in _rows(aspect, None))
+            writer.writerows(map(inert, (event.id, event.domain, *row)) for row in _rows(aspect, None))
 
 
 def _rows(aspect: Aspect, parent: Aspect | None) -> Iterator[tuple[object, ...]]:
@@ -59,7 +59,7 @@ def _numbers(value: float | tuple[float, ...]) -> str:
     return " x ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
