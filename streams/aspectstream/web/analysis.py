@@ -1,6 +1,6 @@
 """Texts read by the serving model for someone to look at. Nothing is published or counted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -29,7 +29,7 @@ class Analysis(Struct, frozen=True):
     note: str | None
 
 
-def in_words(hypotheses: Sequence[Hypothesis]) -> tuple[Hypothesis, ...]:
+def in_words(hypotheses: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
     return tuple(replace(each, attributes=tuple(map(describe, each.attributes))) for each in hypotheses)
 
 

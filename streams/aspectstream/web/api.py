@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -13,6 +14,7 @@ from msgspec import Struct
 from aspectmodels.records import parse_label, parse_listing
 from aspectmodels.terms.report import hypotheses_of
 from aspectstream.kafka import LISTINGS
+from aspectstream.state.catalogue import Version
 from aspectstream.web.analysis import Analyst, in_words
 from aspectstream.web.dead_letters import DeadLetters
 from aspectstream.web.feed import listing_in, read_feed
@@ -24,6 +26,9 @@ from aspectstream.web.review import Review
 
 if TYPE_CHECKING:
     from aspectstream.worker import Worker
+
+MAX_HYPOTHESES = 50
+_VERSION_FIELDS = ("domain", "version", "created", "origin", "listings", "labels", "digest")
 
 Form = TypeVar("Form")
 
@@ -116,7 +121,7 @@ class Api:
         return reply(await self._dead_letters.page(request.query.get("reason") or None))
 
     async def models(self, request: web.Request) -> web.Response:
-        return reply({"versions": self._cluster.versions(_required(request, "domain"))})
+        return reply(_listed(self._cluster.versions(_required(request, "domain"))))
 
     async def vocabulary(self, request: web.Request) -> web.Response:
         report = await self._report(request)
@@ -141,8 +146,9 @@ class Api:
         report, term = await self._report(request), _required(request, "term")
         if term not in report.candidates:
             raise RequestError(404, "not_found", "The model has no such candidate. /api/terms lists them.")
-        hypotheses = in_words(hypotheses_of(report.model.terms, term))
-        return reply({"candidate": report.candidates[term], "hypotheses": hypotheses})
+        found = await asyncio.to_thread(hypotheses_of, report.model.terms, term)
+        strongest = [[each for each in found if each.sign == sign][:MAX_HYPOTHESES] for sign in "+-"]
+        return reply({"candidate": report.candidates[term], "hypotheses": in_words(chain(*strongest))})
 
     async def review(self, request: web.Request) -> web.Response:
         domain = _required(request, "domain")
@@ -161,13 +167,13 @@ class Api:
 
     async def induce(self, request: web.Request) -> web.Response:
         form = _checked(await _json(request), Induce)
-        return await self._changed({"versions": await self._cluster.induce(form.domain)})
+        return await self._changed(_listed(await self._cluster.induce(form.domain)))
 
     async def replay(self, request: web.Request) -> web.Response:
         form = _checked(await _json(request), Replay)
         if form.dry_run:
             return reply(await self._cluster.preview_replay(form.domain))
-        return await self._changed(await self._cluster.start_replay(form.domain))
+        return await self._changed({"id": (await self._cluster.start_replay(form.domain)).id})
 
     async def pin(self, request: web.Request) -> web.Response:
         form = _checked(await _json(request), Pin)
@@ -192,6 +198,10 @@ class Api:
         if domain is None:
             raise RequestError(404, "not_found", "There is no such domain. /api/overview lists them.")
         return domain.model if query.version is None else query.version
+
+
+def _listed(versions: list[Version]) -> object:
+    return {"versions": [{name: getattr(entry, name) for name in _VERSION_FIELDS} for entry in versions]}
 
 
 def _required(request: web.Request, name: str) -> str:

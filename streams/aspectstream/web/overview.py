@@ -5,7 +5,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate, chain, zip_longest
 from typing import Literal
 
 from aiokafka.errors import KafkaError
@@ -20,6 +20,8 @@ from aspectstream.web.responses import RequestError
 
 SAMPLE_SECONDS = 2
 HISTORY_SECONDS = 900
+# Workers count a batch at a time, so a shorter window would chart spikes.
+_WINDOW_SAMPLES = 3
 _STATUS_SECONDS = 8
 _TREND_SECONDS = 60
 _NOTABLE_LAG = 1000
@@ -29,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 class Sample(Struct, frozen=True):
-    """Records a second, and latency in seconds, since the sample before."""
+    """Records a second, and latency in seconds, over the last few seconds."""
 
     time: float
     lag: int
@@ -72,12 +74,12 @@ def percentile(counts: Sequence[int], share: float) -> float | None:
 
 
 def measure(now: float, lag: int, before: Iterable[Heartbeat], after: Iterable[Heartbeat]) -> Sample:
-    """Each worker's rates are on its own clock. One that has just appeared counts from its next beat."""
-    earlier = {(beat.id, beat.started): beat for beat in before}
+    """Each worker's rates run from its first beat in `before`, on its own clock."""
+    earlier = {beat.id: beat for beat in reversed(list(before))}
     pairs: list[tuple[Activity, Activity, float]] = [
         (old.activity, new.activity, new.time - old.time)
         for new in after
-        if (old := earlier.get((new.id, new.started))) and new.time > old.time
+        if (old := earlier.get(new.id)) and new.time > old.time
     ]
     gains = ([b - a for a, b in zip_longest(old.latency, new.latency, fillvalue=0)] for old, new, _ in pairs)
     latency = [sum(bucket) for bucket in zip_longest(*gains, fillvalue=0)]
@@ -122,7 +124,7 @@ class Monitor:
         self._failure: str | None = None
         self._history: deque[Sample] = deque(maxlen=HISTORY_SECONDS // SAMPLE_SECONDS)
         self._inductions: set[Induction] = set()
-        self._measured: list[Heartbeat] = []
+        self._beats: deque[list[Heartbeat]] = deque(maxlen=_WINDOW_SAMPLES)
 
     async def run(self) -> None:
         while True:
@@ -155,10 +157,8 @@ class Monitor:
 
     def _record(self, status: Status) -> None:
         now = time.time()
-        # With no new heartbeat there is nothing to measure, and a rate of zero would be false.
-        if status.workers != self._measured or not status.workers:
-            self._history.append(measure(now, status.lag, self._measured, status.workers))
-            self._measured = status.workers
+        self._history.append(measure(now, status.lag, chain(*self._beats), status.workers))
+        self._beats.append(status.workers)
         self._inductions |= {
             Induction(entry.created, domain, entry.version)
             for domain in status.domains

@@ -26,10 +26,12 @@ export const get = (path, parameters) => call(withQuery(path, parameters), { sig
 export const post = (path, body) =>
   call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /** Run `step` until `signal` aborts: one request at a time, and none from a hidden tab. */
 export async function poll(signal, milliseconds, step, onError) {
   for (let first = true; !signal.aborted; first = false) {
     if (first || !document.hidden) await step().catch(onError);
-    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+    await sleep(milliseconds);
   }
 }

@@ -8,10 +8,21 @@ const MARGIN = { top: 10, right: 12, bottom: 26, left: 52 };
 const TICK_SECONDS = [15, 30, 60, 120, 300, 600];
 const MIN_SPAN_SECONDS = 60;
 
-/** A round step, of which three or four cover `most`. */
-function gridStep(most) {
-  const power = 10 ** Math.floor(Math.log10(most / 4));
-  return power * [1, 2, 5, 10].find((factor) => factor * power * 4 >= most);
+// A scale takes the greatest value, and gives its grid lines and the height of a value from 0 to 1.
+
+export function linear(most) {
+  const quarter = Math.max(most / 4, 1);
+  const power = 10 ** Math.floor(Math.log10(quarter));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= quarter);
+  const steps = Math.ceil((quarter * 4) / step);
+  return [Array.from({ length: steps + 1 }, (_, index) => index * step), (value) => value / (steps * step)];
+}
+
+/** From a thousandth up, so that one slow minute does not flatten the rest. */
+export function logarithmic(most) {
+  const decade = (value) => Math.log10(Math.max(value * 1000, 1));
+  const decades = Math.max(Math.ceil(decade(most)), 3);
+  return [Array.from({ length: decades + 1 }, (_, index) => 10 ** index / 1000), (value) => decade(value) / decades];
 }
 
 /** Runs of consecutive samples that have a value, since a line must break where there is none. */
@@ -21,8 +32,8 @@ function runs(samples, key) {
   return all.filter((run) => run.length);
 }
 
-/** `series` is [[key, name], …]; `floor` is the least that the value axis shows. */
-export function chart({ title, series, format, floor }) {
+/** `series` is [[key, name], …]. */
+export function chart({ title, series, format, scale }) {
   const plot = h("div.plot");
   const tip = h("div.tip", { hidden: true });
   const element = h("div.chart", { tabindex: 0, role: "group", "aria-label": `${title}. Arrow keys read the values.` }, plot, tip);
@@ -33,15 +44,14 @@ export function chart({ title, series, format, floor }) {
     if (!width) return;
     const end = samples.at(-1)?.time ?? Date.now() / 1000;
     const start = Math.min(samples[0]?.time ?? end, end - MIN_SPAN_SECONDS);
-    const most = Math.max(floor, ...samples.flatMap((sample) => series.map(([key]) => sample[key] ?? 0)));
-    const step = gridStep(most);
-    const lines = Math.ceil(most / step);
+    const most = Math.max(0, ...samples.flatMap((sample) => series.map(([key]) => sample[key] ?? 0)));
+    const [lines, height] = scale(most);
     const [left, right, bottom] = [MARGIN.left, width - MARGIN.right, HEIGHT - MARGIN.bottom];
     x = (time) => left + ((time - start) / (end - start)) * (right - left);
-    const y = (value) => bottom - (value / (lines * step)) * (bottom - MARGIN.top);
+    const y = (value) => bottom - height(value) * (bottom - MARGIN.top);
     const upright = (time, kind) => svg("line", { class: kind, x1: x(time), x2: x(time), y1: MARGIN.top, y2: bottom });
 
-    const grid = Array.from({ length: lines + 1 }, (_, index) => index * step).map((value) => [
+    const grid = lines.map((value) => [
       svg("line", { class: "grid-line", x1: left, x2: right, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, format(value)),
     ]);

@@ -9,8 +9,8 @@ export const clock = (time) => new Date(time * 1000).toLocaleTimeString("en-GB")
 
 export function duration(seconds) {
   if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 120) return `${compact(Number(seconds.toFixed(1)))} s`;
-  return `${Math.round(seconds / 60)} min`;
+  if (seconds < 9.95) return `${compact(Number(seconds.toFixed(1)))} s`;
+  return `${number(seconds)} s`;
 }
 
 /** The time of day, with the date if it is not today's. */

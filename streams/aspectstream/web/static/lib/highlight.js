@@ -3,10 +3,16 @@
 import { h } from "./dom.js";
 import { quantity } from "./format.js";
 
+/** The label is written out only where the head does not already say it, as with "bed" for BEDROOM. */
+function tagOf({ label, head, negated }) {
+  if (negated) return `NO ${label}`;
+  return head.text.toUpperCase().startsWith(label) ? null : label;
+}
+
 function* marksOf(aspect, depth = 0) {
   const title = `${aspect.negated ? "Negated " : ""}${aspect.label}, score ${aspect.score.toFixed(2)}\n${aspect.pattern}`;
   const selector = `span.aspect${aspect.negated ? ".negated" : ""}`;
-  yield { ...aspect, depth, selector, attributes: { title, "data-label": aspect.label } };
+  yield { ...aspect, depth, selector, attributes: { title, "data-label": aspect.label, "data-tag": tagOf(aspect) } };
   yield { ...aspect.head, depth: depth + 1, selector: "b.head" };
   for (const modifier of aspect.modifiers) {
     if (modifier.aspect) {
@@ -64,6 +70,6 @@ export const legend = () =>
     h("b.head", {}, "head"),
     h("span.qualifier", {}, "qualifier"),
     h("span.quantifier", {}, "quantifier"),
-    h("span.aspect", { "data-label": "LABEL" }, "aspect"),
-    h("span.aspect.negated", { "data-label": "LABEL" }, "negated"),
+    h("span.aspect", {}, "aspect"),
+    h("span.aspect.negated", {}, "negated"),
   );

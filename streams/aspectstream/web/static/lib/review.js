@@ -12,7 +12,9 @@ const SHOWN = 6;
 const passage = ({ text, validation: { start, end } }) => marked(text, [{ start, end, selector: "mark" }]);
 const standing = ({ verdict: name, score }) => [verdict(name), h("span.muted", {}, percent(score))];
 
-function outcome({ item, before, label }) {
+const waiting = (item) => h("div.row.brief", {}, h("div.meta", {}, standing(item.validation)), passage(item));
+
+function outcome({ item, before, label, pending }) {
   const changed = before.verdict !== item.validation.verdict || percent(before.score) !== percent(item.validation.score);
   return h(
     "div.row.brief",
@@ -22,7 +24,8 @@ function outcome({ item, before, label }) {
       {},
       standing(before),
       changed && ["→", standing(item.validation)],
-      h("span.end", {}, label == null ? badge("followed") : badge(`you said ${label ? "term" : "not a term"}`, "accent")),
+      pending && h("span.muted", {}, "· waiting for the next model"),
+      h("span.end", {}, label == null ? badge("changed by itself") : badge(`you said ${label ? "term" : "not a term"}`, "accent")),
     ),
     passage(item),
   );
@@ -38,9 +41,8 @@ export function reviewQueue(domain, signal) {
   let items = [], term, version, current, loads = 0;
 
   const drawQuestion = region(question, (item) => (item ? ask(item) : empty("ok", "Nothing to review", "No unlabelled occurrence is among the listings sampled.")));
-  const drawUpcoming = region(upcoming, (rest) => rest.length > 0 && card("Up next", "most doubtful first", rest.map((item) => outcomeOf(item))));
+  const drawUpcoming = region(upcoming, (rest) => rest.length > 0 && card("Up next", "most doubtful first", rest.map(waiting)));
   const drawEffects = region(effects, (rows, model) => rows.length > 0 && card("Your labels and their effect", `${plural(answers.size, "label")} published · model v${model}`, rows.map(outcome)));
-  const outcomeOf = (item) => h("div.row.brief", {}, h("div.meta", {}, h("b", {}, item.validation.term), standing(item.validation)), passage(item));
 
   function ask(item) {
     const button = (selector, text, key, onclick) => h(selector, { onclick, "data-key": key, "aria-keyshortcuts": key }, text, h("kbd", {}, key));
@@ -69,7 +71,12 @@ export function reviewQueue(domain, signal) {
     drawQuestion(current ?? null, answers.size > 0);
     drawUpcoming(open.filter((item) => item !== current).slice(0, 3));
     const now = new Map(items.map((item) => [item.id, item]));
-    const own = [...answers].reverse().map(([id, { item, label }]) => ({ item: now.get(id) ?? item, before: item.validation, label }));
+    const own = [...answers].reverse().map(([id, { item, label, model }]) => ({
+      item: now.get(id) ?? item,
+      before: item.validation,
+      label,
+      pending: model === version,
+    }));
     const followed = items
       .filter(({ id, validation }) => !answers.has(id) && before.has(id) && before.get(id).verdict !== validation.verdict)
       .map((item) => ({ item, before: before.get(item.id) }));
@@ -79,7 +86,7 @@ export function reviewQueue(domain, signal) {
   async function publish(item, label) {
     const { id, lang, text, validation } = item;
     const earlier = answers.get(id);
-    answers.set(id, { item, label });
+    answers.set(id, { item, label, model: version });
     show();
     try {
       await post("labels", { id, domain, lang, text, term: validation.term, start: validation.start, end: validation.end, label });

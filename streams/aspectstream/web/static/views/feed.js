@@ -1,5 +1,5 @@
 import { analysis, modelName } from "../lib/analysis.js";
-import { get, poll } from "../lib/api.js";
+import { get, poll, sleep } from "../lib/api.js";
 import { watch } from "../lib/cluster.js";
 import { fill, h } from "../lib/dom.js";
 import { moment } from "../lib/format.js";
@@ -9,6 +9,7 @@ import { link, remember } from "../lib/route.js";
 import { badge, card, empty, field, heading, loading, noListings, reportTo, select } from "../lib/ui.js";
 
 const MAX_ROWS = 60;
+const ARRIVAL_MS = 600;
 
 export default function feed({ id, ...filters }, signal) {
   return id ? listing(id) : stream(filters, signal);
@@ -49,7 +50,7 @@ function stream({ domain = "", label = "" }, signal) {
   const problem = h("div");
   const rows = h("div.feed");
   const placeholder = h("div");
-  const state = h("span.meta");
+  const state = h("span.controls");
   const pause = h("button", { onclick: () => setPaused(!paused) });
   const [domainField, setDomains] = select("Domain", (value) => filter({ domain: value, label }));
   const labelInput = h("input", { type: "search", placeholder: "any, such as GARDEN", value: label });
@@ -80,9 +81,17 @@ function stream({ domain = "", label = "" }, signal) {
       const { listings, cursor } = await get("feed", { domain, label, after });
       if (held()) return;
       after = cursor;
-      show(listings);
+      if (!rows.children.length) return show(listings);
+      // One at a time, since a page that is replaced at every poll cannot be read.
+      for (const arrival of listings.reverse()) {
+        while (paused && !following.aborted) await sleep(ARRIVAL_MS);
+        if (following.aborted) return;
+        show([arrival]);
+        rows.firstChild.classList.add("arriving");
+        await sleep(ARRIVAL_MS);
+      }
     }
-    poll(following, 1500, step, reportTo(problem));
+    poll(following, 1000, step, reportTo(problem));
   }
 
   function show(listings) {

@@ -9,10 +9,12 @@ import { badge, card, empty, heading, loading, table } from "../lib/ui.js";
 
 function versionTable(domain, versions, serving, pinned) {
   if (!versions.length) return empty("models", "No model yet", "The first is induced once enough listings have come, or when you press Induce.");
-  const row = ({ version, created, listings, digest }, index) => [
+  const row = ({ version, created, origin, listings, labels, digest }, index) => [
     h("span.meta", {}, h("b", {}, `v${version}`), version === serving && (pinned ? badge("pinned", "warning") : badge("serving", "ok"))),
     moment(created),
+    origin,
     number(listings),
+    number(labels),
     h("code.muted", {}, digest.slice(0, 12)),
     h(
       "a",
@@ -21,7 +23,7 @@ function versionTable(domain, versions, serving, pinned) {
     ),
     pinned && version === serving ? unpinButton(domain, version) : pinButton(domain, version),
   ];
-  return table(["Version", "Induced", "#Listings", "Digest", "Contents", "#Serving"], versions.map(row));
+  return table(["Version", "Made", "By", "#Listings", "#Labels", "Digest", "Contents", "#Serving"], versions.map(row));
 }
 
 function open(domain) {

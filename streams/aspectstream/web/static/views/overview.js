@@ -1,27 +1,27 @@
-import { chart } from "../lib/chart.js";
+import { chart, linear, logarithmic } from "../lib/chart.js";
 import { watch } from "../lib/cluster.js";
 import { fill, h, region } from "../lib/dom.js";
 import { compact, duration, moment, number, plural } from "../lib/format.js";
 import { induceButton, replayButton, replayProgress } from "../lib/operations.js";
 import { link } from "../lib/route.js";
-import { badge, bars, card, heading, loading, noListings, notice, table } from "../lib/ui.js";
+import { badge, card, heading, loading, noListings, notice, table } from "../lib/ui.js";
 
+const NOTABLE_LAG = 100;
 const CHARTS = [
   {
     title: "Records a second",
     series: [["listings", "listings"], ["labels", "labels"], ["dead_letters", "dead letters"]],
     format: compact,
-    floor: 4,
+    scale: linear,
   },
-  { title: "Latency", series: [["p50", "p50"], ["p95", "p95"], ["p99", "p99"]], format: duration, floor: 0.04 },
-  { title: "Lag", series: [["lag", "records waiting"]], format: compact, floor: 4 },
+  { title: "Latency", series: [["p50", "p50"], ["p95", "p95"], ["p99", "p99"]], format: duration, scale: logarithmic },
+  { title: "Lag", series: [["lag", "records waiting"]], format: compact, scale: linear },
 ];
 
 const tile = ([title, value, detail, tone = "calm"]) => h(`div.card.tile.${tone}`, {}, title, h("b", {}, value), detail);
 
 function figures({ history, lag, domains, workers, dead_letters: refused }) {
-  const recent = history.slice(-3);
-  const rate = recent.reduce((sum, sample) => sum + sample.listings, 0) / (recent.length || 1);
+  const rate = history.at(-1)?.listings ?? 0;
   const timed = history.slice(-30).findLast((sample) => sample.p99 != null);
   const live = domains.reduce((sum, domain) => sum + domain.listings, 0);
   return [
@@ -62,6 +62,16 @@ function workerTable(workers) {
   return table(["Worker", "State", "Partitions", "Started"], workers.map(row));
 }
 
+function lagGrid(partitions) {
+  const most = Math.max(NOTABLE_LAG, ...partitions.map(({ lag }) => lag));
+  function cell({ partition, lag }) {
+    const style = { background: `color-mix(in srgb, var(--accent) ${(lag / most) * 45}%, var(--sunken))` };
+    return h("span.cell", { style, title: `Partition ${partition}: ${plural(lag, "record")}` }, h("small", {}, partition), compact(lag));
+  }
+  const topics = [...Map.groupBy(partitions, ({ topic }) => topic)].sort(([a], [b]) => a.length - b.length);
+  return topics.map(([topic, own]) => [h("code", {}, topic), h("div.chips", {}, own.map(cell))]);
+}
+
 export default function overview(_, signal) {
   const [problems, replay, tiles] = [h("div.stack", { role: "status" }), h("div"), h("div.tiles")];
   const [domains, workers, partitions] = [h("div"), h("div"), h("div.partitions")];
@@ -76,7 +86,7 @@ export default function overview(_, signal) {
     card("Domains", null, domains),
     card("Workers", null, workers),
     lag,
-    card("Lag by partition", null, partitions),
+    card("Lag by partition", "records waiting", partitions),
   );
 
   const showProblems = region(problems, (list) => list.map(({ severity, message }) => notice(severity, message)));
@@ -84,7 +94,7 @@ export default function overview(_, signal) {
   const showTiles = region(tiles, (list) => list.map(tile));
   const showDomains = region(domains, domainTable);
   const showWorkers = region(workers, workerTable);
-  const showPartitions = region(partitions, (list) => bars(list.map(({ topic, partition, lag }) => [`${topic} ${partition}`, lag])));
+  const showPartitions = region(partitions, lagGrid);
 
   watch(signal, (cluster) => {
     if (!page.contains(grid)) fill(page, problems, replay, tiles, grid);

@@ -2,7 +2,7 @@ import { hypotheses } from "../lib/analysis.js";
 import { get } from "../lib/api.js";
 import { h, region } from "../lib/dom.js";
 import { domainFrame } from "../lib/domains.js";
-import { number, percent } from "../lib/format.js";
+import { number, percent, plural } from "../lib/format.js";
 import { reviewQueue } from "../lib/review.js";
 import { remember } from "../lib/route.js";
 import { card, heading, loading, meter, note, notice, picker, reportTo, searchBox } from "../lib/ui.js";
@@ -10,36 +10,31 @@ import { card, heading, loading, meter, note, notice, picker, reportTo, searchBo
 const MAX_ROWS = 300;
 const BASES = {
   labels: "its own labels",
-  domain: "the labels of other candidates",
   weak: "weak examples from the stream",
-  none: "no evidence yet",
 };
 
 function candidateList(candidates, chosen, choose) {
   const row = ({ term, degree, basis }) => [
     term,
     h("span", {}, basis === "labels" ? h("b", {}, term) : term),
-    meter(degree ?? 0),
-    h("span.num", {}, degree == null ? "–" : percent(degree)),
+    meter(degree),
+    h("span.num", {}, percent(degree)),
   ];
   return picker("Candidates", [["", h("span", {}, "All candidates")], ...candidates.map(row)], chosen, choose);
 }
 
 function detail({ candidate, hypotheses: list }) {
   const { term, degree, category, basis, positives, negatives, contradictions } = candidate;
-  const facts = [
-    degree != null && `Degree ${percent(degree)}: ${category}.`,
-    `${number(positives)} examples for and ${number(negatives)} against, from ${BASES[basis]}.`,
-  ];
+  const examples = `${plural(positives, "example")} for and ${number(negatives)} against, from ${BASES[basis]}.`;
   return card(
     `Hypotheses of “${term}”`,
-    number(list.length),
+    number(candidate.hypotheses),
     h(
       "div.body",
       {},
-      h("p.muted", {}, facts.filter(Boolean).join(" ")),
+      h("p.muted", {}, `Degree ${percent(degree)}, ${category}: ${examples}`),
       contradictions.slice(0, 3).map((ids) => notice("warning", `These labels contradict each other: ${ids.join(", ")}.`)),
-      hypotheses(list, 12),
+      ["+", "-"].map((wanted) => hypotheses(list.filter(({ sign }) => sign === wanted), 5)),
     ),
   );
 }

@@ -4,7 +4,7 @@ import { watch } from "../lib/cluster.js";
 import { fill, h } from "../lib/dom.js";
 import { action, empty, heading, notice, select } from "../lib/ui.js";
 
-const EXAMPLE = "Victorian two bedroom mid terrace property with a large rear garden, 850 sq ft. No parking.";
+const EXAMPLE = "Victorian two bedroom mid terrace property with a 40 ft rear garden. No parking.";
 
 export default function tryIt({ domain }, signal) {
   let lang = "en";

@@ -1,13 +1,14 @@
 import { get } from "../lib/api.js";
 import { fill, h, region } from "../lib/dom.js";
 import { domainFrame } from "../lib/domains.js";
-import { compact, moment, number, plural, quantity } from "../lib/format.js";
+import { moment, number, plural, quantity } from "../lib/format.js";
 import { link, remember } from "../lib/route.js";
 import { badge, bars, card, empty, heading, loading, meter, note, picker, reportTo, searchBox, select, table } from "../lib/ui.js";
 
 const MAX_ROWS = 300;
 const MAX_CHANGES = 40;
 
+const byType = (a, b) => a.type.localeCompare(b.type);
 /** Counts first and then each unit, in order of size. */
 const byValue = (a, b) => (a.unit ?? "").localeCompare(b.unit ?? "") || [a.value].flat()[0] - [b.value].flat()[0];
 
@@ -27,7 +28,7 @@ function headDetail({ label, count, variants, modifiers, values, patterns }, dom
     h(
       "div.grid.two",
       {},
-      card("Modifiers", "mentions", modifiers.length ? bars(modifiers.map(modifier)) : note("This head stands alone.")),
+      card("Modifiers", "mentions", modifiers.length ? bars(modifiers.toSorted(byType).map(modifier)) : note("This head stands alone.")),
       card(
         "Values",
         "mentions",
@@ -69,7 +70,7 @@ function open(domain, { head = "", version = "", since = "" }) {
   let heads = [], shown, loads = 0;
 
   const drawList = region(list, (rows, chosen) => {
-    const row = ({ label, count }) => [label, h("span", {}, label.toLowerCase()), meter(count / heads[0].count), h("span.num", {}, compact(count))];
+    const row = ({ label, count }) => [label, h("span", {}, label.toLowerCase()), meter(count / heads[0].count), h("span.num", {}, number(count))];
     return rows.length ? picker("Heads", rows.map(row), chosen, choose) : note("No head matches.");
   });
   const drawDetail = region(detail, headDetail);

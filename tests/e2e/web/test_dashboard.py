@@ -1,0 +1,228 @@
+import json
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+from tests.e2e.web.site import EMOJI, MARKUP, TOKEN, api, status
+
+pytestmark = pytest.mark.programs
+
+VIEWS = {
+    "overview": ".chart svg",
+    "feed": ".feed .aspect",
+    "try": "textarea",
+    "vocabulary": ".bars",
+    "terms": ".question",
+    "models": "table",
+    "dead-letters": "pre",
+}
+
+
+def visit(page, worker, view, **parameters):
+    page.goto(f"{worker.url}/#/{view}?{urlencode(parameters)}")
+
+
+def card(page, title):
+    return page.locator("section.card").filter(has=page.get_by_role("heading", name=title))
+
+
+def test_the_overview_charts_the_cluster(page, worker):
+    visit(page, worker, "overview")
+    expect(card(page, "Workers").locator("tbody tr")).to_have_count(2)
+    expect(card(page, "Domains")).to_contain_text(MARKUP)
+    expect(page.locator(".tile", has_text="Dead letters").locator("b")).to_have_text("4")
+    expect(card(page, "Latency").locator(".induction").first).to_be_attached()
+    card(page, "Records a second").locator(".chart").press("ArrowLeft")
+    expect(page.locator(".tip:visible")).to_contain_text("listings")
+
+
+def test_highlights_are_right_after_emoji_and_markup_stays_text(page, worker):
+    visit(page, worker, "feed")
+    page.get_by_label("Listing id").fill(EMOJI["id"])
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text(EMOJI["id"])
+    listing = page.locator(".listing")
+    assert listing.text_content() == EMOJI["text"]
+    outer = listing.locator("[data-label=PROPERTY]")
+    expect(outer).to_have_text("Victorian two bedroom mid terrace property")
+    expect(outer.locator("> .head")).to_have_text("property")
+    expect(outer.locator("[data-label=BEDROOM] .quantifier")).to_have_text("two")
+    expect(listing.locator(".negated .head")).to_have_text("parking")
+    expect(page.locator("main script, main img")).to_have_count(0)
+
+    look = "e => ['fontWeight', 'fontStyle', 'textDecorationLine'].map(p => getComputedStyle(e)[p]).join()"
+    looks = {outer.locator(role).first.evaluate(look) for role in (".head", ".qualifier", ".quantifier")}
+    assert len(looks | {listing.evaluate(look)}) == 4
+
+
+def test_marks_that_cross_keep_the_text_whole(page, worker):
+    visit(page, worker, "try")
+    marks = [
+        {"start": a, "end": b, "depth": 0, "selector": "b"} for a, b in [(2, 5), (4, 7), (0, 1), (6, 99)]
+    ]
+    script = """async (marks) => {
+        const node = (await import("./static/lib/highlight.js")).marked("😀 a b c", marks);
+        return [node.textContent, [...node.children].map((child) => child.textContent)];
+    }"""
+    assert page.evaluate(script, marks) == ["😀 a b c", ["😀", "a b", " c"]]
+
+
+def test_the_feed_filters_and_pauses(page, site, worker):
+    visit(page, worker, "feed")
+    page.get_by_label("Domain").select_option("realestate")
+    page.get_by_role("searchbox", name="Label").fill("garden")
+    page.keyboard.press("Enter")
+    rows = page.locator(".feed .row")
+    expect(rows.first.locator(".match").first).to_have_attribute("data-label", "GARDEN")
+    expect(rows.filter(has_not=page.locator(".match"))).to_have_count(0)
+
+    page.get_by_role("button", name="Pause").click()
+    site.produce("listings", [{"id": "late", "domain": "realestate", "text": "A large garden"}])
+    site.wait(lambda: "late" in site.latest("aspects"))
+    with page.expect_response("**/api/overview"), page.expect_response("**/api/overview"):
+        pass
+    expect(page.locator("[data-id=late]")).to_have_count(0)
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("[data-id=late]")).to_contain_text("A large garden")
+
+
+def test_try_it_by_keyboard_alone(page, worker):
+    visit(page, worker, "overview", domain="realestate")
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Domain")).to_contain_text("realestate")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Spacious two bedroom flat")
+    page.keyboard.press("Tab")
+    page.keyboard.type("real")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".tree")).to_contain_text(re.compile("FLAT.*BEDROOM.*two= 2.*pattern <"))
+    expect(card(page, "realestate")).to_be_visible()
+    expect(page.locator(".judgement", has_text="flat").first).to_contain_text("basis")
+
+
+def test_vocabulary_shows_a_head_and_what_a_new_version_gained(page, site, worker):
+    visit(page, worker, "vocabulary", domain="realestate")
+    page.get_by_label("Find a head").fill("bedr")
+    page.get_by_role("option", name="bedroom").first.click()
+    expect(card(page, "Values").locator("li > :first-child")).to_contain_text(["2", "3"])
+    expect(card(page, "Patterns")).to_contain_text("bedroom>")
+
+    before = status(worker)["domains"]["realestate"]
+    kinds = ["large", "heated", "private", "new", "spacious"]
+    texts = [f"Bright flat with a {kinds[n % 5]} orangery and {n + 2} windows." for n in range(40)]
+    site.produce(
+        "listings", [{"id": f"o{n}", "domain": "realestate", "text": t} for n, t in enumerate(texts)]
+    )
+    site.wait(lambda: status(worker)["domains"]["realestate"]["listings"] >= before["listings"] + 40)
+    page.get_by_role("link", name="Models").click()
+    page.get_by_label("Domain").select_option("realestate")
+    page.get_by_role("button", name="Induce").click()
+    expect(page.locator("#toasts")).to_contain_text("Induced realestate")
+    visit(page, worker, "vocabulary", domain="realestate", since=before["model"])
+    expect(page.locator(".row", has_text="Heads gained")).to_contain_text("ORANGERY")
+
+
+def test_one_key_publishes_a_label_and_the_verdict_follows(page, site, worker):
+    visit(page, worker, "terms", domain="bikes", term="frame")
+    expect(page.locator(".question mark")).to_have_text(re.compile("frame", re.I))
+    text = page.locator(".question .listing").text_content()
+    page.keyboard.press("n")
+    effect = card(page, "Your labels").locator(".row", has_text="you said not a term")
+    expect(effect).to_contain_text(re.compile("→✕ not a term"))
+    (label,) = site.latest("labels").values()
+    assert (label["text"], label["term"], label["label"]) == (text, "frame", False)
+    assert text[label["start"] : label["end"]].lower().startswith("frame")
+    expect(card(page, "Hypotheses of")).to_contain_text("its own labels")
+    queue = api(site.workers[1], "review", domain="bikes", term="frame")["items"]
+    assert [item["id"] for item in queue if item["labelled"]] == [label["id"]]
+    doubts = [abs(item["validation"]["score"] - 0.5) for item in queue]
+    assert doubts == sorted(doubts)
+
+    page.keyboard.press("r")
+    site.wait(lambda: site.latest("labels") == {label["id"]: label | {"label": True}}, "the correction")
+
+
+def test_dead_letters_show_the_original_record_as_text(page, worker):
+    visit(page, worker, "dead-letters")
+    expect(page.locator("pre")).to_have_count(4)
+    page.get_by_role("option", name="All reasons").press("ArrowDown")
+    expect(page.locator("pre")).to_have_count(2)
+    expect(page.locator("article", has_text="k1").locator("pre")).to_have_text(MARKUP)
+
+
+def test_pin_and_replay(page, site, worker):
+    visit(page, worker, "models", domain="bikes")
+    oldest = page.locator("tbody tr").last
+    oldest.get_by_role("button", name="Pin").click()
+    expect(oldest).to_contain_text("pinned")
+    assert site.status()["domains"]["bikes"]["pinned"]
+    oldest.get_by_role("button", name="Unpin").click()
+    expect(page.locator("tbody tr").first).to_contain_text("serving")
+
+    page.get_by_role("button", name="Replay").click()
+    expect(page.get_by_role("dialog")).to_contain_text("250 listings")
+    assert status(worker)["replay"] is None
+    page.get_by_role("button", name="Start replay").click()
+    expect(page.get_by_role("progressbar", name="Replay")).to_be_visible()
+    expect(page.locator("main")).to_contain_text("is complete")
+
+
+def test_every_view_fits_a_phone_and_needs_no_other_host(page, worker):
+    hosts = set()
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
+    page.set_viewport_size({"width": 360, "height": 740})
+    for view, content in VIEWS.items():
+        visit(page, worker, view, domain="realestate")
+        expect(page.locator(content).first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+    assert hosts == {f"127.0.0.1:{worker.port}"}
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page, worker):
+    def dark():
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return sum(json.loads(f"[{colour[4:-1]}]")) < 384
+
+    page.emulate_media(color_scheme="dark")
+    visit(page, worker, "try")
+    assert dark()
+    page.get_by_label("Switch between light and dark").click()
+    page.reload()
+    assert not dark()
+
+
+def test_a_browser_signs_in_with_the_token(browser, site):
+    with browser.new_context(http_credentials={"username": "anyone", "password": TOKEN}) as context:
+        page = context.new_page()
+        visit(page, site.workers[1], "try")
+        page.get_by_role("button", name="Analyse").click()
+        expect(page.locator(".tree").first).to_be_visible()
+
+
+def test_loading_empty_and_disconnected_states(page, cluster):
+    worker = cluster.start_worker()
+    held = []
+    page.route("**/api/overview", lambda route: held.append(route), times=1)
+    visit(page, worker, "overview")
+    expect(page.get_by_role("progressbar", name="Loading")).to_be_visible()
+    held[0].continue_()
+    expect(page.locator("#health")).to_have_text("Healthy")
+    for view in ("overview", "feed", "vocabulary", "terms", "models"):
+        visit(page, worker, view)
+        expect(page.locator(".empty")).to_contain_text("No listings yet")
+    visit(page, worker, "dead-letters")
+    expect(page.locator(".empty")).to_contain_text("No dead letters")
+
+    visit(page, worker, "overview")
+    cluster.produce("listings", [b"not JSON"])
+    expect(page.locator("main .notice")).to_contain_text("100% of the last minute's records were refused")
+    page.context.set_offline(True)
+    expect(page.get_by_role("alert")).to_contain_text("Disconnected")
+    page.context.set_offline(False)
+    expect(page.get_by_role("alert")).to_be_hidden()
+    assert worker.stop() == 0
+    expect(page.get_by_role("alert")).to_contain_text("Disconnected")
