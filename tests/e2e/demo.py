@@ -10,7 +10,7 @@ from tests.e2e.cluster import wait_for
 from aspectstream.local.processes import spawn, stop
 
 SIGHTS = {
-    "a nested aspect": r"── [A-Z]+  .*\n[│ ]+[├└]── [A-Z]+  ",
+    "a nested aspect": r"\n[│ ]+[├└]── [A-Z]+  ",
     "a model of each domain": r"(?s)(?=.*New model: bikes)(?=.*New model: realestate)",
     "a verdict from labels with its hypotheses": r"basis: labels\n.*── [+-]  .*support \d+, stability",
 }

@@ -31,6 +31,7 @@ LISTINGS_A_SECOND = 8
 # Past this many the sample updates its earlier listings, so a demo left running stays small.
 LIVE_LISTINGS = 10_000
 SECONDS_BETWEEN_TREES = 4.0
+SHOWN_VALIDATIONS = 2
 START_SECONDS = 180
 
 
@@ -132,16 +133,18 @@ class _Commentary:
             self._versions[event.domain] = event.model.version
             news = f"New model: {printable(event.domain)}, version {event.model.version}\n"
             self._console.print(news, style="bold yellow")
-        if time.monotonic() < self._due[type(event)]:
+        if (overdue := time.monotonic() - self._due[type(event)]) < 0:
             return
         if isinstance(event, AspectEvent):
+            telling = any(modifier.aspect for aspect in event.aspects for modifier in aspect.modifiers)
             tree = trees.aspect_tree(event)
         else:
-            explained = sorted(
-                (validation for validation in event.validations if validation.hypotheses),
-                key=lambda validation: validation.basis != "labels",
-            )
-            tree = trees.term_tree(msgspec.structs.replace(event, validations=tuple(explained[:2])))
-        if tree.children:
+            explained = [validation for validation in event.validations if validation.hypotheses]
+            labelled = [validation for validation in explained if validation.basis == "labels"]
+            telling = bool(labelled)
+            shown = tuple(labelled or explained)[:SHOWN_VALIDATIONS]
+            tree = trees.term_tree(msgspec.structs.replace(event, validations=shown))
+        # A nested aspect, or a verdict from labels, is worth a short wait.
+        if tree.children and (telling or overdue > SECONDS_BETWEEN_TREES):
             self._due[type(event)] = time.monotonic() + SECONDS_BETWEEN_TREES
             self._console.print(tree, "")

@@ -1,0 +1,191 @@
+"""What must hold after any faults. Each check yields what is wrong."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from aspectmodels import Model, counts
+from aspectmodels.extractor import Extractor
+from aspectmodels.learner import LISTINGS, count_spellings
+from aspectmodels.records import parse_listing
+from aspectmodels.text.analyser import Analyser
+from aspectstream import kafka
+from aspectstream.state.control import Board, Snapshot
+from aspectstream.state.rows import Row, decode, decode_shard, unpack
+
+INPUTS = (kafka.LISTINGS, kafka.LABELS)
+OUTPUTS = (kafka.ASPECTS, kafka.VALIDATIONS)
+STATE = (kafka.LISTINGS_TABLE, kafka.COUNTS_TABLE, kafka.CONTROL, kafka.MODELS)
+
+
+class Record(NamedTuple):
+    key: str
+    value: bytes | None
+    partition: int
+    offset: int
+    headers: dict
+
+    @property
+    def place(self):
+        return b"%d:%d" % (self.partition, self.offset)
+
+
+@dataclass
+class Evidence:
+    """`event_ids(domain, version, listings)` gives what the model that holds that number would emit."""
+
+    topics: dict[str, list[Record]]
+    status: dict
+    workers: int
+    event_ids: object
+
+    @classmethod
+    def gather(cls, cluster, status, workers):
+        def event_ids(domain, version, listings):
+            file = cluster.folder / "exported.model"
+            cluster.run("model", "export", "--domain", domain, version, "--out", file)
+            extractor = Extractor(Model.load(file).domains[domain], Analyser(), version=version)
+            return [event.event_id for event in extractor.extract(listings)]
+
+        topics = {
+            name: [
+                Record(m.key().decode(), m.value(), m.partition(), m.offset(), dict(m.headers() or ()))
+                for m in cluster.read(name)
+            ]
+            for name in (*INPUTS, *OUTPUTS, kafka.DEAD_LETTERS, *STATE)
+        }
+        return cls(topics, status, workers, event_ids)
+
+    def good(self, topic):
+        return [record for record in self.topics[topic] if not record.key.startswith("bad")]
+
+    def survivors(self, topic):
+        last = {record.key: record.value for record in self.good(topic)}
+        return [json.loads(value) for value in last.values() if value]
+
+    def table_sums(self):
+        rows = {}
+        for record in self.topics[kafka.LISTINGS_TABLE]:
+            row = decode(record.value, Row)
+            if record.key not in rows or row.sequence >= rows[record.key].sequence:
+                rows[record.key] = row
+        sums = defaultdict(dict)
+        for row in rows.values():
+            if row.live:
+                counts.add(sums[row.domain], unpack(row.payload))
+        return sums
+
+
+def report(what, items):
+    if items := sorted(items):
+        yield f"{what}: {len(items):,}, such as {', '.join(map(str, items[:3]))}"
+
+
+def differing(ours, theirs):
+    return {key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)}
+
+
+def every_record_is_answered(evidence):
+    good = evidence.good(kafka.LISTINGS)
+    deletions = Counter(record.key for record in good if record.value is None)
+    for topic in OUTPUTS:
+        answered = {(event.key, event.headers.get("source")) for event in evidence.topics[topic]}
+        lost = {(record.key, record.place) for record in good if record.value} - answered
+        yield from report(f"listings with no event in {topic}", lost)
+        tombstones = Counter(event.key for event in evidence.topics[topic] if event.value is None)
+        yield from report(f"deletions with no tombstone in {topic}", deletions - tombstones)
+    bad = {(r.key, r.value) for topic in INPUTS for r in evidence.topics[topic] if r.key.startswith("bad")}
+    letters = {(letter.key, letter.value) for letter in evidence.topics[kafka.DEAD_LETTERS]}
+    yield from report("bad records with no dead letter", bad - letters)
+    yield from report("dead letters for good records", {key for key, _ in letters - bad})
+
+
+def the_last_event_is_of_the_last_version(evidence):
+    last = {record.key: record for record in evidence.good(kafka.LISTINGS)}
+    places = {id: record.place if record.value else "deleted" for id, record in last.items()}
+    for topic in OUTPUTS:
+        found = {e.key: e.headers["source"] if e.value else "deleted" for e in evidence.topics[topic]}
+        yield from report(
+            f"ids whose last event in {topic} is not of their last version", differing(places, found)
+        )
+    # The header is the worker's own claim; each version's meta is ours.
+    events = {event.key: event.value for event in evidence.topics[kafka.ASPECTS]}
+    sent = {listing["id"]: listing["meta"] for listing in evidence.survivors(kafka.LISTINGS)}
+    heard = {id: json.loads(value)["meta"] for id, value in events.items() if value}
+    yield from report("ids whose last event has another version's content", differing(sent, heard))
+
+
+def counts_equal_an_offline_count(evidence):
+    for topic in INPUTS:
+        expected = Counter(record["domain"] for record in evidence.survivors(topic))
+        found = Counter({name: domain[topic] for name, domain in evidence.status["domains"].items()})
+        if found != expected:
+            yield f"status counts {dict(found)} {topic}, and an offline count {dict(expected)}"
+    offline = defaultdict(dict)
+    for listing in map(parse_listing, evidence.survivors(kafka.LISTINGS)):
+        counts.add(offline[listing.domain], {LISTINGS: 1, **count_spellings(listing)})
+    sums = evidence.table_sums()
+    for domain, expected in offline.items():
+        # Phrase counts depend on the orthography of their moment, until a replay. Word counts do not.
+        kinds = {key.partition("\t")[0] for key in expected}
+        found = {key: count for key, count in sums[domain].items() if key.partition("\t")[0] in kinds}
+        yield from report(
+            f"word counts of {domain} that differ from an offline count", differing(expected, found)
+        )
+
+
+def frequency_tables_equal_the_listings_table(evidence):
+    board = Board()
+    for note in evidence.topics[kafka.CONTROL]:
+        board.apply(note.key.encode(), note.value)
+    shards = {(shard.partition, shard.offset): shard.value for shard in evidence.topics[kafka.COUNTS_TABLE]}
+    tables = defaultdict(dict)
+    for name, snapshot in board.all(Snapshot).items():
+        partition, domain = name.split("/")
+        for offset in snapshot.offsets:
+            counts.add(tables[domain], decode_shard(shards[int(partition), offset]))
+    for domain, total in evidence.table_sums().items():
+        yield from report(
+            f"frequencies of {domain} that differ from its rows", differing(total, tables[domain])
+        )
+
+
+def all_workers_serve_one_model(evidence):
+    expected = {name: domain["model"] for name, domain in evidence.status["domains"].items()}
+    served = [worker["models"] for worker in evidence.status["workers"]]
+    if served != [expected] * evidence.workers:
+        yield f"{evidence.workers} workers should serve {expected}, and serve {served}"
+
+
+def a_version_names_one_model(evidence):
+    claims = defaultdict(set)
+    for record in evidence.topics[kafka.MODELS]:
+        if record.key.startswith("version/") and record.value:
+            entry = json.loads(record.value)
+            claims[entry["domain"], entry["version"]].add(entry["digest"])
+    sources = {record.place: record.value for record in evidence.topics[kafka.LISTINGS]}
+    emitted = defaultdict(lambda: defaultdict(set))
+    for record in evidence.topics[kafka.ASPECTS]:
+        if record.value:
+            event = json.loads(record.value)
+            version = event["domain"], event["model"]["version"]
+            emitted[version][sources[record.headers["source"]]].add(event["event_id"])
+    for version, by_listing in emitted.items():
+        if any(len(ids) > 1 for ids in by_listing.values()):
+            yield f"{version} gave one listing two event ids"
+        # A frozen leader may claim a number that is taken. No event may come from the loser.
+        if len(claims[version]) > 1:
+            listings = [parse_listing(json.loads(value)) for value in by_listing]
+            if [{id} for id in evidence.event_ids(*version, listings)] != list(by_listing.values()):
+                yield f"{version} named two models"
+
+
+CHECKS = (
+    every_record_is_answered,
+    the_last_event_is_of_the_last_version,
+    counts_equal_an_offline_count,
+    frequency_tables_equal_the_listings_table,
+    all_workers_serve_one_model,
+    a_version_names_one_model,
+)

@@ -1,0 +1,175 @@
+"""One to three workers, and the faults that are done to them."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
+from tests.e2e.cluster import COMMAND, wait_for
+
+from aspectstream import kafka
+from aspectstream.local.processes import spawn, stop
+
+PARTITIONS = 4
+MAX_WORKERS = 3
+DEADLINE = 180
+FLAGS = ("--partitions", PARTITIONS, "--session-timeout", 6, "--induce-interval", 10, "--keep-models", 1000)
+
+COMMIT_STEPS = (
+    "intake-forwarded",
+    "analysed",
+    "sending",
+    "outputs-acked",
+    "changelog-acked",
+    "memory-updated",
+    "committed",
+)
+INDUCTION_STEPS = ("counts-written", "inducing", "model-chunks-written", "model-published")
+
+
+class Fleet:
+    """Each fault is a method, and returns once the fault has really happened.
+
+    `problems` has the workers that ended badly, and `gave_up` those that exited with a remedy.
+    """
+
+    def __init__(self, cluster, broker, seed, env):
+        self.cluster = cluster
+        self.running = []
+        self.problems = []
+        self.gave_up = []
+        self._broker = broker
+        self._env = env
+        self._rng = random.Random(seed)
+        self._beats = {}
+        self._board = Consumer({**cluster.client_config, "group.id": "watcher", "log_level": 0})
+        self._start().wait_ready()
+        self._board.assign([TopicPartition(cluster.prefix + kafka.CONTROL, 0, OFFSET_BEGINNING)])
+
+    def close(self):
+        self._board.close()
+
+    def join(self):
+        self._make_room()
+        self._start()
+
+    def kill(self):
+        self._remove(self._victim()).kill()
+
+    def terminate(self):
+        self._terminate(self._victim())
+
+    def wipe(self):
+        """The worker comes back at once with an empty folder, before the group has missed it."""
+        worker = self._remove(self._rng.choice(self.running))
+        worker.kill()
+        shutil.rmtree(worker.data_dir)
+        self._start(data_dir=worker.data_dir)
+
+    def restart_broker(self):
+        if self._rng.random() < 0.5:
+            self._broker.process.kill()
+        self._broker.stop()
+        self._broker.start()
+
+    def crash(self, step):
+        worker = self._armed("CRASH", step, lambda worker: not worker.alive)
+        assert worker.process.returncode == -signal.SIGKILL, f"It ended before {step}:\n{worker.log[-2000:]}"
+
+    def freeze(self, step=None):
+        """SIGSTOP, anywhere or at a step; SIGCONT once the others have taken over and gone on."""
+        if step:
+            worker = self._armed("PAUSE", step, lambda worker: worker.stopped)
+        else:
+            worker = self._remove(self._victim())
+            worker.process.send_signal(signal.SIGSTOP)
+        self.settle()
+        if step in INDUCTION_STEPS:
+            self.cluster.run("induce", "--skip-backlog")
+        worker.process.send_signal(signal.SIGCONT)
+        self.running.append(worker)
+
+    def settle(self):
+        """Wait until every running worker serves, and each partition has one owner among them."""
+        since = time.time()
+
+        def settled():
+            for worker in [worker for worker in self.running if not worker.alive]:
+                self._judge_exit(self._remove(worker))
+            if not self.running:
+                self._start()
+            beats = [self._beat(worker) for worker in self.running]
+            return (
+                all(beat and beat["time"] > since and beat["state"] == "running" for beat in beats)
+                and sorted(n for beat in beats for n in beat["partitions"]) == list(range(PARTITIONS))
+                and sum(beat["leader"] for beat in beats) == 1
+            )
+
+        wait_for(settled, "the workers to share out the partitions", DEADLINE)
+
+    def _start(self, env=None, data_dir=None):
+        env = self._env | (env or {})
+        self.running.append(self.cluster.start_worker(*FLAGS, env=env, data_dir=data_dir, wait=False))
+        return self.running[-1]
+
+    def _remove(self, worker):
+        self.running.remove(worker)
+        return worker
+
+    def _victim(self):
+        """One that leaves a survivor."""
+        if len(self.running) == 1:
+            self._start()
+            self.settle()
+        return self._rng.choice(self.running)
+
+    def _make_room(self):
+        if len(self.running) == MAX_WORKERS:
+            self.terminate()
+
+    def _armed(self, action, step, has_struck):
+        """Start a worker that strikes itself at the step. For a step of induction, it must lead."""
+        self._make_room()
+        leads = step in INDUCTION_STEPS
+        passes = 1 if leads else self._rng.randint(1, 10)
+        worker = self._remove(self._start({f"ASPECTSTREAM_TEST_{action}": f"{step}:{passes}"}))
+        request = None
+        try:
+            if leads:
+                wait_for(lambda: has_struck(worker) or self._beat(worker), "the worker to start", DEADLINE)
+                while self.running:
+                    self._terminate(self.running[0])
+                command = [*COMMAND, "induce", "--skip-backlog"]
+                request = spawn(command, self.cluster.folder / "induce.log", os.environ | self.cluster.env)
+            wait_for(lambda: not worker.alive or has_struck(worker), f"a worker to reach {step}", DEADLINE)
+        finally:
+            if request:
+                stop(request)
+        return worker
+
+    def _terminate(self, worker):
+        self._remove(worker).process.terminate()
+        try:
+            if worker.process.wait(DEADLINE):
+                self._judge_exit(worker)
+        except subprocess.TimeoutExpired:
+            self.problems.append(f"A worker hung after SIGTERM: {worker.log_path}")
+            worker.kill()
+
+    def _judge_exit(self, worker):
+        status, last = worker.process.returncode, worker.log.rstrip().rpartition("\n")[2]
+        if status == 1 and last.startswith("Error: "):
+            self.gave_up.append(last)
+        else:
+            self.problems.append(f"A worker exited with {status} and no remedy ({last}): {worker.log_path}")
+
+    def _beat(self, worker):
+        for note in self._board.consume(1000, 0):
+            if not note.error() and note.key().startswith(b"Heartbeat/") and note.value():
+                beat = json.loads(note.value())
+                self._beats[int(beat["id"].split("-")[-2])] = beat
+        return self._beats.get(worker.process.pid)

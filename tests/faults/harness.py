@@ -1,0 +1,79 @@
+"""Streams a workload through a real broker while faults strike, then checks the promise."""
+
+import random
+import time
+from dataclasses import dataclass, field
+
+from tests.e2e.cluster import Cluster, wait_for
+from tests.faults.checks import CHECKS, Evidence
+from tests.faults.fleet import COMMIT_STEPS, DEADLINE, INDUCTION_STEPS, Fleet
+from tests.faults.workload import Feeder
+
+from aspectstream.local.broker import LocalBroker
+from aspectstream.local.processes import free_port
+
+STEPS = (*COMMIT_STEPS, *(step for step in INDUCTION_STEPS if step != "inducing"))
+FREEZES = ("freeze", "freeze sending", "freeze outputs-acked", "freeze model-chunks-written")
+
+
+@dataclass
+class Result:
+    seed: int
+    records: int = 0
+    problems: list[str] = field(default_factory=list)
+    gave_up: list[str] = field(default_factory=list)
+    evidence: Evidence | None = None
+
+
+def plan(seed):
+    """Every kind of fault, in a seeded order. Any five seeds in a row crash at every step."""
+    crashes = [f"crash {STEPS[(2 * seed + n) % len(STEPS)]}" for n in range(2)]
+    faults = ["join", "kill", "terminate", "wipe", "restart_broker", "crash inducing", *crashes]
+    faults.append(FREEZES[seed % len(FREEZES)])
+    random.Random(seed).shuffle(faults)
+    return faults
+
+
+def run(seed, records, faults, folder, *, rebalance_fix=True):
+    """The seed fixes the records, the faults and their victims; the machine decides their timing."""
+    result = Result(seed)
+    env = {} if rebalance_fix else {"ASPECTSTREAM_TEST_REBALANCE_FIX": "off"}
+    with (
+        LocalBroker(folder / "kafka", free_port()) as broker,
+        Cluster(broker.address, folder) as cluster,
+        (folder / "faults.log").open("w", buffering=1) as diary,
+    ):
+        fleet, fault = Fleet(cluster, broker, seed, env), "the start"
+        try:
+            with Feeder(cluster, seed) as feeder:
+                for fault in faults:
+                    print(time.strftime("%X"), fault, [w.log_path.name for w in fleet.running], file=diary)
+                    feeder.burst(records // len(faults) + 1)
+                    name, *step = fault.split()
+                    getattr(fleet, name)(*step)
+                    fleet.settle()
+            result.records, fault = feeder.sent, "the last fault"
+            print(time.strftime("%X"), "checking", file=diary)
+            result.evidence = Evidence.gather(cluster, _rest(fleet), len(fleet.running))
+        except AssertionError as hang:
+            result.problems.append(f"after {fault}: {hang}")
+        finally:
+            fleet.close()
+        if result.evidence:
+            result.problems += [problem for check in CHECKS for problem in check(result.evidence)]
+        result.problems += fleet.problems
+        result.gave_up = fleet.gave_up
+    return result
+
+
+def _rest(fleet):
+    """The status once all is counted, the frequency tables are written, and no model is on its way."""
+
+    def quiet():
+        fleet.settle()
+        status = fleet.cluster.status()
+        return status["lag"] == 0 and len(status["workers"]) == len(fleet.running) and status
+
+    wait_for(quiet, "the lag to reach 0", 2 * DEADLINE)
+    fleet.cluster.run("induce", timeout=DEADLINE)
+    return wait_for(quiet, "the lag to stay at 0", DEADLINE)

@@ -1,0 +1,71 @@
+"""A short fault run. The long one is benchmarks/faults.py."""
+
+import json
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+from tests.faults import checks, harness
+
+from aspectstream import faults, kafka
+from aspectstream.state.rows import encode_shard
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    plan = ["crash outputs-acked", "restart_broker", "freeze sending", "terminate"]
+    return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"))
+
+
+def test_nothing_is_lost_or_counted_twice(result):
+    assert result.problems == []
+    assert result.records >= 1_500 and result.evidence.topics[kafka.DEAD_LETTERS]
+
+
+def test_the_loss_is_reported_when_the_rebalance_fix_is_off(tmp_path):
+    problems = harness.run(1, 600, ["join"], tmp_path, rebalance_fix=False).problems
+    assert any(problem.startswith("listings with no event") for problem in problems), problems
+
+
+def test_the_long_run_crashes_at_every_step():
+    crashed = {fault.split()[1] for seed in range(5) for fault in harness.plan(seed) if "crash" in fault}
+    assert crashed == set(get_args(faults.Point)) - {"replay-checkpoint"}
+
+
+def lose_an_id(records):
+    return [record for record in records if record.key != records[0].key]
+
+
+def reorder(records):
+    return records[::-1]
+
+
+def blank_a_shard(records):
+    return [*records[:-1], records[-1]._replace(value=encode_shard(b'{"n": 1}'))]
+
+
+def emit_under_another_model(records):
+    record = next(record for record in records if record.value)
+    return [record._replace(value=json.dumps(json.loads(record.value) | {"event_id": "other"})), *records]
+
+
+@pytest.mark.parametrize(
+    ("check", "topic", "damage"),
+    [
+        (checks.every_record_is_answered, kafka.VALIDATIONS, lose_an_id),
+        (checks.every_record_is_answered, kafka.DEAD_LETTERS, lose_an_id),
+        (checks.the_last_event_is_of_the_last_version, kafka.ASPECTS, reorder),
+        (checks.counts_equal_an_offline_count, kafka.LISTINGS_TABLE, lambda records: records[:100]),
+        (checks.frequency_tables_equal_the_listings_table, kafka.COUNTS_TABLE, blank_a_shard),
+        (checks.a_version_names_one_model, kafka.ASPECTS, emit_under_another_model),
+    ],
+)
+def test_each_check_notices_its_damage(result, check, topic, damage):
+    topics = result.evidence.topics
+    assert list(check(replace(result.evidence, topics=topics | {topic: damage(topics[topic])})))
+
+
+def test_a_worker_on_an_old_model_is_noticed(result):
+    first, *others = result.evidence.status["workers"]
+    status = result.evidence.status | {"workers": [first | {"models": {}}, *others]}
+    assert list(checks.all_workers_serve_one_model(replace(result.evidence, status=status)))
