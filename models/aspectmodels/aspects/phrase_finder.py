@@ -5,13 +5,12 @@ With an empty model this is the generic grammar that answers for a new domain.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from aspectmodels.aspects import relevance
 from aspectmodels.aspects.building import Reading, build_aspect
 from aspectmodels.aspects.grouping import segment, shape, term_start
 from aspectmodels.aspects.model import AspectModel, Grammar, HeadStats
-from aspectmodels.aspects.negation import inherits_negation, is_negated
+from aspectmodels.aspects.negation import inherits_negation, is_negated, may_negate
 from aspectmodels.aspects.phrases import noun_lemma, singular, surroundings
 from aspectmodels.aspects.predicates import predicates
 from aspectmodels.aspects.splitting import split_phrases
@@ -24,14 +23,6 @@ from aspectmodels.text.retagging import repaired_tags
 _CACHED_PHRASES = 5_000
 
 Words = tuple[str, ...]
-
-
-class _Parse(NamedTuple):
-    """All that follows from a phrase's own words and tags."""
-
-    tree: Tree
-    readings: dict[int, Reading]
-    odds: float
 
 
 class PhraseFinder:
@@ -51,26 +42,30 @@ class PhraseFinder:
         tags = tuple(repaired_tags(sentence, self._grammar.roles))
         kinds = letters(tags)
         words = tuple([token.word for token in sentence])
+        has_cue = may_negate(words)
         end = 0
         denied_head = None
         for first, head in split_phrases(sentence, kinds, self._grammar):
             if first < end:
                 continue
-            negated = is_negated(sentence, tags, first, head) or (
-                denied_head is not None and inherits_negation(sentence, denied_head, first, head)
+            negated = has_cue and (
+                is_negated(sentence, tags, first, head)
+                or (denied_head is not None and inherits_negation(sentence, denied_head, first, head))
             )
             denied_head = head if negated else None
             lemma = noun_lemma(sentence[head], tags[head])
-            parse = self._parse(words[first : head + 1], tags[first : head + 1], lemma)
-            if parse is None:
+            odds = self._head(lemma, words[head]).odds
+            if odds <= -relevance.CERTAIN:
                 continue
-            tree, readings, odds = parse
+            after_feature = head > first and kinds[head - 1] in "NG" and self._is_feature(words[head - 1])
+            odds += relevance.phrase_odds(kinds[first : head + 1], lemma, after_feature)
             score = relevance.probability(
                 odds + relevance.occurrence_odds(*surroundings(sentence, tags, first, head))
             )
             if score < min_score:
                 continue
             end = head + 1
+            tree, readings = self._parse(words[first:end], tags[first:end], lemma)
             if not negated and (after := predicates(sentence, kinds, head, lemma, self._grammar)):
                 end = after[-1].last + 1
                 shifted = (Tree(part.first - first, part.last - first) for part in after)
@@ -87,26 +82,20 @@ class PhraseFinder:
             0, relevance.head_odds(lemma, relevance.Usage(), self._model.words, self._model.evaluative)
         )
 
-    def _is_blocked(self, lemma: str, word: str) -> bool:
-        return self._head(lemma, word).odds <= -relevance.CERTAIN
+    def _is_feature(self, word: str) -> bool:
+        return word in self._model.heads and self._model.heads[word].odds >= relevance.FEATURE_ODDS
 
-    def _parse_phrase(self, words: Words, tags: Words, lemma: str) -> _Parse | None:
-        if self._is_blocked(lemma, words[-1]):
-            return None
+    def _parse_phrase(self, words: Words, tags: Words, lemma: str) -> tuple[Tree, dict[int, Reading]]:
         tree = segment(words, tags, self._grammar)
-        modifiers = tuple(
-            Tree(part.first, part.last)
-            if part.is_aspect
-            and self._is_blocked(singular(words[part.last], tags[part.last]), words[part.last])
-            else part
-            for part in tree.modifiers
-        )
-        tree = tree._replace(modifiers=modifiers)
-        before = self._model.heads.get(words[-2]) if len(words) > 1 and tags[-2] in ("NN", "VBG") else None
-        after_feature = before is not None and before.odds >= relevance.FEATURE_ODDS
-        nests = any(part.is_aspect for part in modifiers)
-        odds = self._head(lemma, words[-1]).odds + relevance.phrase_odds(tags, lemma, after_feature, nests)
-        return _Parse(tree, self._readings(tree, words, tags, lemma), odds)
+        for at, part in enumerate(tree.modifiers):
+            word = words[part.last]
+            if (
+                part.is_aspect
+                and self._head(singular(word, tags[part.last]), word).odds <= -relevance.CERTAIN
+            ):
+                plain = Tree(part.first, part.last)
+                tree = tree._replace(modifiers=(*tree.modifiers[:at], plain, *tree.modifiers[at + 1 :]))
+        return tree, self._readings(tree, words, tags, lemma)
 
     def _readings(self, tree: Tree, words: Words, tags: Words, lemma: str) -> dict[int, Reading]:
         lemmas, labels = {}, {}

@@ -5,16 +5,19 @@ occurrence. The weights are round numbers, the same in every domain.
 """
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from aspectmodels.aspects import phrases as setting
 from aspectmodels.aspects.phrases import CountedPhrase
 from aspectmodels.text import english
+from aspectmodels.text.chunking import letters
 
 CERTAIN = 20.0
 FEATURE_ODDS = 0.5
+_COUNTS_A_FEATURE = re.compile("C[-J]{0,2}N.*[NP]$")
 
 
 @dataclass(slots=True)
@@ -39,14 +42,15 @@ def usages(phrases: Iterable[CountedPhrase]) -> dict[str, Usage]:
     seen: dict[str, Usage] = defaultdict(Usage)
     for phrase in phrases:
         usage = seen[phrase.lemma]
-        if len(phrase.tags) > 1 and _is_name(phrase.tags[-1]) and _is_name(phrase.tags[-2]):
+        kinds = letters(phrase.tags)
+        if kinds.endswith("PP"):
             # "Hyde Park" says nothing of a park.
             usage.in_names += phrase.uses
             continue
         usage.uses += phrase.uses
-        usage.named += phrase.uses * _is_name(phrase.tags[-1])
-        usage.described += phrase.uses * _is_described(phrase.tags)
-        usage.uncounted += phrase.uses * ("CD" not in phrase.tags)
+        usage.named += phrase.uses * (kinds[-1] == "P")
+        usage.described += phrase.uses * _is_described(kinds)
+        usage.uncounted += phrase.uses * ("C" not in kinds)
         usage.left[phrase.left] += phrase.uses
         usage.right[phrase.right] += phrase.uses
         usage.forms.add(phrase.words[-1])
@@ -120,24 +124,22 @@ def occurrence_odds(left: str, right: str) -> float:
     return _LEFT_ODDS.get(left, 0.0) + _RIGHT_ODDS.get(right, 0.0)
 
 
-def phrase_odds(tags: Sequence[str], lemma: str, after_feature: bool, nests: bool) -> float:
+def phrase_odds(kinds: str, lemma: str, after_feature: bool) -> float:
     """`after_feature` tells that the word before the head is itself a feature, as in "battery life"."""
-    odds = 0.8 * _is_described(tags) + 1.5 * nests
+    odds = -1.0 if kinds[-1] == "P" else 0.0
+    if len(kinds) == 1:
+        return odds
     if after_feature:
         odds += 2.5 if lemma in english.words("filler") else 0.5
-    if _is_name(tags[-1]):
-        odds -= 2.5 if len(tags) > 1 and _is_name(tags[-2]) else 1.0
-    if len(tags) == 2 and tags[0] == "MEASURE":
-        odds -= 0.8
-    return odds
+    if kinds.endswith("PP"):
+        odds -= 1.5
+    if _is_described(kinds) and kinds[:-1] != "M":
+        odds += 0.8
+    return odds + 1.5 * bool(_COUNTS_A_FEATURE.search(kinds))
 
 
-def _is_name(tag: str) -> bool:
-    return tag in ("NNP", "NNPS")
-
-
-def _is_described(tags: Sequence[str]) -> bool:
-    return not all(map(_is_name, tags[:-1]))
+def _is_described(kinds: str) -> bool:
+    return bool(kinds[:-1].strip("P"))
 
 
 def probability(odds: float) -> float:

@@ -42,7 +42,11 @@ def noun_phrases(tag_letters: str) -> Iterator[tuple[int, int]]:
     """Each phrase's first token and its head, which is its last. Determiners stay outside."""
     for run in _RUN.finditer(tag_letters):
         first = run.start()
-        for piece in _SEAM.split(run[0]) if len(run[0]) > 1 else (run[0],):
+        if run.end() == first + 1:
+            if run[0] in "NSP":
+                yield first, first
+            continue
+        for piece in _SEAM.split(run[0]):
             if nouns := _LAST_NOUN.match(piece):
                 head = first + nouns.end() - 1
                 start = max(first, head + 1 - MAX_PHRASE_TOKENS)

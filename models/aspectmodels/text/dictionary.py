@@ -17,6 +17,9 @@ class Dictionary:
                 lookups.get_table, ("lemma_index", "lemma_rules", "lemma_exc")
             )
             self._lemmas = {name: frozenset(index.get(name, ())) for name in _CLASSES}
+            # spaCy's lemmatizer searches these as lists, which takes most of its time.
+            for name, lemmas in self._lemmas.items():
+                index[name] = lemmas
 
     def classes(self, word: str) -> str:
         """A letter for each class of which the lower-case word is a form; none if it is unknown."""

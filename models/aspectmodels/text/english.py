@@ -19,8 +19,14 @@ def words(name: str) -> frozenset[str]:
 
 
 @cache
+def groups(name: str) -> Mapping[str, frozenset[str]]:
+    """Each line of the file is a group's name, followed by its words."""
+    return {line[0]: frozenset(line[1:]) for line in _lines(name)}
+
+
+@cache
 def table(name: str) -> Mapping[str, str]:
-    """Each line of the file is a value, followed by the words that stand for it."""
+    """Each word of `groups`, with the name of its group."""
     return {word: line[0] for line in _lines(name) for word in line[1:]}
 
 

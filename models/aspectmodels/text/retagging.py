@@ -30,7 +30,7 @@ _NOMINAL = _NOUNS | _ADJECTIVES
 _FINITE = frozenset({"VB", "VBP", "VBZ"})
 _PARTICIPLES = frozenset({"VBG", "VBN", "VBD"})
 _CONTENT = _NOMINAL | _FINITE | _PARTICIPLES | {"RB", "FW", "UH", "LS", "XX"}
-_SHAPES = frozenset({"MEASURE", "PRICE", "ADD"})
+_SETTLED = frozenset({"DT", ",", ".", "CC", "TO", "PRP", "MEASURE", "PRICE", "ADD"})
 _ARTICLES = frozenset({"a", "an", "the", "my", "your", "our", "their", "its", "his"})
 _AUXILIARIES = frozenset({"be", "have", "do"})
 _BEFORE_A_VERB = frozenset({"TO", "MD", "PRP", "WDT", "WP"})
@@ -52,6 +52,10 @@ def repaired_tags(sentence: Sentence, roles: Mapping[str, Role]) -> list[str]:
         tag, word = tags[index], token.word
         if word in _SPECIAL:
             tags[index] = _special_tag(sentence, tags, index)
+        elif tag in _SETTLED or (
+            tag == "NN" and token.classes == "n" and token.form == word and tags[index + 1] not in ("CC", ",")
+        ):
+            continue
         elif word.isalpha() and tag != "CD":
             if tag in _CONTENT:
                 tags[index] = _content_tag(sentence, tags, index, roles)
@@ -61,7 +65,7 @@ def repaired_tags(sentence: Sentence, roles: Mapping[str, Role]) -> list[str]:
                 # "off street parking", where the corpus also writes "off-street".
                 tags[index] = "RB" if f"{word}-{sentence[index + 1].word}" in roles else tag
                 tags[index + 1] = "JJ" if tags[index] == "RB" else "NN"
-        elif tag not in _SHAPES:
+        else:
             tags[index] = _irregular_tag(sentence, tags, index, roles)
     del tags[-3:]
     return tags

@@ -22,6 +22,8 @@ Matrix = NDArray[np.float32]
 CACHED_WORDS = 40_000
 CACHED_SENTENCES = 10_000
 _BLOCK_ROWS = 512
+# Content words with these tags are their own lemmas, and need none of spaCy's rules.
+_BASE_FORMS = {"NN": "NOUN", "NNP": "PROPN", "JJ": "ADJ"}
 _EPSILON = np.float32(1e-8)
 
 
@@ -129,7 +131,14 @@ class WindowTagger:
             self._vectors[first : first + len(forms)] = self._embed.predict([Doc(self._nlp.vocab, forms)])[0]
         self._rows.update((form, first + index) for index, form in enumerate(forms))
 
-    def _lemmatize(self, pairs: list[tuple[str, int]]) -> None:
+    def _lemmatize(self, new_pairs: list[tuple[str, int]]) -> None:
+        pairs = []
+        for form, label in new_pairs:
+            word, tag = form.lower(), self._labels[label]
+            if tag in _BASE_FORMS and word.isalpha() and word not in self._nlp.Defaults.stop_words:
+                self._readings[form, label] = tag, _BASE_FORMS[tag], word, self._dictionary.classes(word)
+            else:
+                pairs.append((form, label))
         if not pairs:
             return
         with self._nlp.memory_zone():

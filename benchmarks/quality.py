@@ -1,0 +1,153 @@
+"""Aspect quality with no labels: both presets beside spaCy's noun chunks.
+
+Example: python -m benchmarks.quality --data DIR
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mean
+
+import msgspec
+from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read, scorer
+
+from aspectmodels import counts, learner
+from aspectmodels.aspects.pattern_induction import induce_patterns
+from aspectmodels.aspects.phrases import counted_phrases
+from aspectmodels.batches import batched
+from aspectmodels.counts import Counts
+from aspectmodels.extractor import Extractor
+from aspectmodels.model import DomainModel
+from aspectmodels.presets import Preset
+from aspectmodels.records import parse_listing
+from aspectmodels.text.analyser import Analyser
+
+DOMAINS = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
+REVIEWS = ("laptops", "restaurants")
+VIEWS = ("heads", "simplified", "full", "trees")
+PRESETS: tuple[Preset, ...] = ("paper", "default")
+SYSTEMS = ("noun chunks", *PRESETS)
+PERCENTAGES = (1, 5, 10, 25, 50, 100)
+THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+class Quality:
+    def __init__(self, data: Path) -> None:
+        self.data = data
+        self.score = scorer(data)
+        self.analyser = Analyser()
+        self.gold = {domain: read(data / "sae" / f"{domain}.jsonl") for domain in DOMAINS}
+        self.models: dict[tuple[str, Preset], DomainModel] = {}
+        self.ground_models: dict[str, DomainModel] = {}
+
+    def count(self, rows: list[Row], preset: Preset) -> Counts:
+        listings = [parse_listing(row) for row in rows]
+        orthography = learner.learn_orthography(counts.merge(*map(learner.count_spellings, listings)))
+        total: Counts = {}
+        for batch in batched(listings):
+            counts.add(
+                total, counts.merge(*learner.count_listings(self.analyser, batch, orthography, preset))
+            )
+        return total
+
+    def model(self, domain: str, preset: Preset, percentage: int = 100) -> DomainModel:
+        if percentage == 100 and (domain, preset) in self.models:
+            return self.models[domain, preset]
+        rows = read(self.data / "listings" / f"{domain}.jsonl")
+        total = self.count(rows[: len(rows) * percentage // 100], preset)
+        model = learner.induce(total, preset=preset)
+        if percentage == 100:
+            self.models[domain, preset] = model
+            if preset == "paper":
+                ground = induce_patterns(counted_phrases(total), 0, model.overrides, generalised=False)
+                self.ground_models[domain] = msgspec.structs.replace(model, aspects=ground)
+        return model
+
+    def extract(self, rows: list[Row], model: DomainModel, min_score: float | None = None) -> list[Row]:
+        extractor = Extractor(model, self.analyser, version=1, min_score=min_score)
+        events: list[Row] = msgspec.to_builtins(extractor.extract([parse_listing(row) for row in rows]))
+        return events
+
+    def sae(self, domain: str, model: DomainModel, min_score: float | None = None) -> Row:
+        scores: Row = self.score.sae(self.gold[domain], self.extract(self.gold[domain], model, min_score))
+        return scores
+
+    def headline(self) -> None:
+        sae: dict[str, list[Row]] = defaultdict(list)
+        for domain in DOMAINS:
+            events, _ = noun_chunks(self.data, self.data / "sae" / f"{domain}.jsonl")
+            sae["noun chunks"].append(self.score.sae(self.gold[domain], events))
+            for preset in PRESETS:
+                sae[preset].append(self.sae(domain, self.model(domain, preset)))
+        rows: list[list[object]] = [
+            [f"sae, {view}", *(_mean(sae[s], view) for s in SYSTEMS)] for view in VIEWS
+        ]
+        rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
+        rows.append(["cases passed", *self.cases()])
+        print_table("F1, with no labels", ("", *SYSTEMS), rows)
+        by_domain = [
+            [domain, *(" / ".join(str(sae[s][at][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
+            for at, domain in enumerate(DOMAINS)
+        ]
+        print_table(f"sae by domain: {' / '.join(VIEWS)}", ("", *SYSTEMS), by_domain)
+
+    def reviews(self, domain: str) -> list[float]:
+        train, test = (self.data / "ate" / f"semeval14-{domain}-{part}.jsonl" for part in ("train", "test"))
+        gold = read(test)
+        models = (learner.induce(self.count(read(train), preset), preset=preset) for preset in PRESETS)
+        outputs = [noun_chunks(self.data, test)[0], *(self.extract(gold, model) for model in models)]
+        return [self.score.ate(gold, events)["f1"] for events in outputs]
+
+    def cases(self) -> list[str]:
+        path = self.data / "cases.jsonl"
+        gold = read(path)
+        outputs = [noun_chunks(self.data, path)[0]]
+        for preset in PRESETS:
+            outputs.append([self.extract([row], self.model(row["domain"], preset))[0] for row in gold])
+        return ["{passed} of {of}".format(**self.score.cases(gold, events)) for events in outputs]
+
+    def thresholds(self) -> None:
+        rows = []
+        for threshold in THRESHOLDS:
+            scores = [self.sae(domain, self.model(domain, "default"), threshold) for domain in DOMAINS]
+            rows.append([str(threshold), *(_mean(scores, "heads", measure) for measure in ("p", "r", "f1"))])
+        print_table(
+            "sae heads by minimum score, default preset", ("score", "precision", "recall", "F1"), rows
+        )
+
+    def generalisation(self) -> None:
+        full = {domain: self.model(domain, "paper") for domain in DOMAINS}
+        rows = []
+        for name, models in (("ground", self.ground_models), ("generalised", full)):
+            scores = [self.sae(domain, models[domain]) for domain in DOMAINS]
+            rows.append([name, _mean(scores, "full", "r"), *(_mean(scores, view) for view in VIEWS)])
+        print_table("The gain from generalisation, paper preset", ("patterns", "full recall", *VIEWS), rows)
+
+    def corpus_size(self) -> None:
+        blank = [self.sae(domain, DomainModel.blank()) for domain in DOMAINS]
+        rows = [["none", "", "", _mean(blank, "heads"), _mean(blank, "full")]]
+        for percentage in PERCENTAGES:
+            scores = [[self.sae(d, self.model(d, preset, percentage)) for d in DOMAINS] for preset in PRESETS]
+            rows.append(
+                [f"{percentage}%", *(_mean(own, view) for own in scores for view in ("heads", "full"))]
+            )
+        header = ("corpus", *(f"{preset}, {view}" for preset in PRESETS for view in ("heads", "full")))
+        print_table("sae by the share of each corpus that is learned from", header, rows)
+
+
+def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
+    return float(mean(score[view][measure] for score in scores))
+
+
+def main() -> None:
+    parts = ("headline", "thresholds", "generalisation", "corpus_size")
+    parser = data_parser(__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="print only this part")
+    arguments = parser.parse_args()
+    quality = Quality(arguments.data)
+    for part in arguments.only or parts:
+        getattr(quality, part)()
+
+
+if __name__ == "__main__":
+    main()
