@@ -15,7 +15,7 @@ from aspectmodels.terms.patterns import ANY, Extents, Row
 from aspectmodels.terms.spans import Degrees, SpanDescriber, band, possible_terms, tally
 
 MIN_SUPPORT = 3
-MIN_WEIGHT = 0.03
+MIN_WEIGHT = 0.05
 INVERSE_PENALTY = 0.3
 
 Tally = Counter[tuple[str, bool]]
@@ -45,7 +45,7 @@ def domain_context(
     if not rows[True] or not rows[False]:
         return None
     extents = Extents(rows[True], rows[False])
-    keys = [key for key, support in extents.supports().items() if sum(support) >= MIN_SUPPORT]
+    keys = list(extents.supports(MIN_SUPPORT))
     weights = dict(zip(keys, _fit(keys, rows[True], rows[False]), strict=True))
     whole_texts = any(label.exhaustive for label in labels)
     # F1 is best when doubtful spans are taken, and the more so while most terms are still unseen.

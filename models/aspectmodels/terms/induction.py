@@ -28,6 +28,8 @@ FindAspects = Callable[[Document], Sequence[Aspect]]
 
 # With fewer labelled candidates, what looks domain-wide is only a trait of those few.
 MIN_CANDIDATES = 20
+# Labels of single occurrences are often picked for being odd, so it takes more of them.
+MIN_SINGLE_LABELS = 300
 # Where there is a domain-wide context, a candidate needs this many examples of each class to do better alone.
 MIN_OWN_EXAMPLES = 5
 
@@ -79,7 +81,8 @@ def _domain(
     known: DomainContext | None,
 ) -> DomainContext | None:
     listed = {term: spelt for term, own in examples.items() if (spelt := spellings(own))}
-    if len(listed) < MIN_CANDIDATES:
+    enough = len(labels) >= MIN_SINGLE_LABELS or any(label.exhaustive for label in labels)
+    if len(listed) < MIN_CANDIDATES or not enough:
         return None
     aspects = {label.digest: find_aspects(label.document) if label.lang == "en" else () for label in labels}
     fingerprint = _fingerprint(aspects)

@@ -4,8 +4,9 @@ propose against noise. Unlike a strict hypothesis, one may have counter-examples
 A pattern's key is its attributes, joined by tabs. It stands for the concept that they generate.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -37,25 +38,29 @@ Patterns = dict[str, Pattern]
 
 
 class Extents:
-    """The positive and the negative rows that hold each key."""
+    """The positive and the negative rows of a context, and how many of each hold each key."""
 
-    def __init__(self, positives: Iterable[Row], negatives: Iterable[Row]) -> None:
-        self._rows: dict[str, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
-        for side, rows in enumerate((positives, negatives)):
-            for row in rows:
-                for key in row:
-                    self._rows[key][side].append(row)
+    def __init__(self, positives: Sequence[Row], negatives: Sequence[Row]) -> None:
+        self._sides = positives, negatives
+        self._plus, self._minus = (Counter(chain.from_iterable(rows)) for rows in self._sides)
 
-    def supports(self) -> dict[str, tuple[int, int]]:
-        return {key: (len(plus), len(minus)) for key, (plus, minus) in sorted(self._rows.items())}
+    def supports(self, at_least: int = 1) -> dict[str, tuple[int, int]]:
+        keys = sorted(key for key, total in (self._plus + self._minus).items() if total >= at_least)
+        return {key: (self._plus[key], self._minus[key]) for key in keys}
 
     def patterns(self, weights: Mapping[str, float]) -> Patterns:
-        patterns = {}
-        for key, weight in sorted(weights.items()):
-            plus, minus = self._rows[key]
-            if (rounded := round(weight, 2)) and (extent := plus if weight > 0 else minus):
-                patterns[key] = Pattern(rounded, len(plus), len(minus), stability(extent))
-        return patterns
+        rounded = {key: round(weight, 2) for key, weight in sorted(weights.items())}
+        extents: dict[str, list[Row]] = defaultdict(list)
+        for rows, sign in zip(self._sides, (1, -1), strict=True):
+            wanted = {key for key, weight in rounded.items() if weight * sign > 0}
+            for row in rows:
+                for key in wanted.intersection(row):
+                    extents[key].append(row)
+        return {
+            key: Pattern(weight, self._plus[key], self._minus[key], stability(extents[key]))
+            for key, weight in rounded.items()
+            if key in extents
+        }
 
 
 def strongest(patterns: Patterns, keys: Iterable[str]) -> list[str]:

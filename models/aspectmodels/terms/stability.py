@@ -4,12 +4,15 @@ It is the share of the subsets of an extent that have the same intent. A subset 
 its objects share one more attribute, or when it is empty: so a single object gives 0.5.
 """
 
+import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 
 EXACT_UP_TO = 12
+_SAMPLE = 30
+_NEGLIGIBLE = 22
 
 
 def stability(extent: Sequence[Collection[Hashable]]) -> float:
@@ -45,14 +48,20 @@ def _subsets_of(objects: int) -> int:
 
 
 def _lower_bound(extent: Sequence[Collection[Hashable]]) -> float:
-    """An attribute that d objects lack spoils one subset in 2**d. Adding these up counts some twice."""
-    size = len(extent)
-    if size <= 2 * EXACT_UP_TO:
+    """An attribute that d objects lack spoils one subset in 2**d.
+
+    A larger subset escapes every attribute more easily, so the escapes are positively correlated
+    and their joint chance is at least the product.
+    """
+    if len(extent) <= _SAMPLE:
         # Attributes with the same holders spoil the same subsets, which matters in small extents.
-        held = Counter(holders.bit_count() for holders in _holders(extent))
+        lacking = [len(extent) - holders.bit_count() for holders in _holders(extent)]
     else:
-        held = Counter(Counter(chain.from_iterable(extent)).values())
-    spoiled = 0.5**size + sum(
-        n * 0.5 ** (size - held_by) for held_by, n in sorted(held.items()) if held_by < size
-    )
-    return max(0.0, 1 - spoiled)
+        # What most of a sample lacks spoils too few subsets to show, so only the rest is counted out.
+        sampled = Counter(chain.from_iterable(extent[:_SAMPLE]))
+        lacking = [_lacking(extent, name) for name, held in sampled.items() if held > _SAMPLE - _NEGLIGIBLE]
+    return math.prod([1 - 0.5**count for count in sorted([len(extent), *lacking]) if count])
+
+
+def _lacking(extent: Sequence[Collection[Hashable]], attribute: Hashable) -> int:
+    return len(list(islice((row for row in extent if attribute not in row), _SAMPLE)))
