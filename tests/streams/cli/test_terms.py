@@ -30,7 +30,14 @@ FRENCH = [
 def labels(sentences, word, **fields):
     for number, (text, is_term) in enumerate(sentences):
         start = text.index(word)
-        yield {"id": number, "text": text, "start": start, "end": start + len(word), "label": is_term, **fields}
+        yield {
+            "id": number,
+            "text": text,
+            "start": start,
+            "end": start + len(word),
+            "label": is_term,
+            **fields,
+        }
 
 
 def write(path, records):
