@@ -1,6 +1,6 @@
 """The stream's speed, latency, memory and recovery, on a local Apache Kafka. Linux, 2 cores or more.
 
-    python benchmarks/stream.py --data DIR [--baseline noun_chunks.py] [--only throughput latency ...]
+    python -m benchmarks.stream --data DIR [--baseline noun_chunks.py] [--only throughput latency ...]
 
 DIR holds listings/realestate.jsonl and listings/lodging.jsonl. A worker, with its induction
 subprocess, has one core; the broker and this script share another. It takes about eight minutes.
@@ -165,19 +165,7 @@ class Bench:
                     f"{len(cores)} worker(s)",
                     f"{rate:,.0f} listings/s, {costs[-1] * 1000:.2f} CPU ms a listing",
                 )
-                if len(cores) == 2:
-                    show("two workers against one", f"{costs[1] / costs[0] - 1:+.0%} CPU a listing")
-                    await self._takeover(site)
-
-    async def _takeover(self, site):
-        await site.stream(islice(copies(self.realestate), 20_000 - len(self.realestate)))
-        leader = next(beat for beat in (await site.cluster.status()).workers if beat.leader)
-        victim = next(worker for worker in site.workers if f"-{worker.pid}-" in leader.id)
-        site.workers.remove(victim)
-        victim.kill()
-        seconds, _ = await site.stream(self.realestate[:40])
-        victim.wait()
-        show("takeover after kill -9, 20,000 listings", f"{seconds:.1f} s")
+        show("two workers against one", f"{costs[1] / costs[0] - 1:+.0%} CPU a listing")
 
     async def latency(self):
         async with self.installation() as site:

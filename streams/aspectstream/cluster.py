@@ -16,7 +16,7 @@ from aspectstream.link import Link
 from aspectstream.replay_plan import ReplayPlan, check_destination, preview
 from aspectstream.state.catalogue import Version, pin_message
 from aspectstream.state.control import REPLAY, Answer, Replay, Request, erase, post
-from aspectstream.status import CONSUMED, Status, lags, live_workers, serving_version, summarise
+from aspectstream.status import CONSUMED, ReplayStatus, Status, lags, live_workers, serving_version, summarise
 from aspectstream.transfer import Message
 
 STATUS_SECONDS = 12
@@ -108,21 +108,21 @@ class Cluster(Link):
 
     async def start_replay(
         self, domain: str | None = None, since: float | None = None, to_topic: str | None = None
-    ) -> Replay:
+    ) -> ReplayStatus:
         """Return once it is on record; the leader does the work. Asking again joins the same replay."""
         check_destination(to_topic)
         await self.until_workers(lambda: live_workers(self.board))
         await self.sync()
         if (current := self.replay()) and current.running:
             if (current.domain, current.to_topic, current.since is None) == (domain, to_topic, since is None):
-                return current
+                return ReplayStatus.of(current)
             raise AspectError(
                 "Another replay is running. Follow it with `aspectstream status`, then try again."
             )
         replay = Replay(uuid.uuid4().hex, time.time(), domain, since, to_topic)
         await self.send([post(REPLAY, replay)])
         await self.sync()
-        return replay
+        return ReplayStatus.of(replay)
 
     def replay(self) -> Replay | None:
         return self.board.all(Replay).get(REPLAY)

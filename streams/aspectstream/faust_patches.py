@@ -61,10 +61,21 @@ class App(faust.App):
         if self.tenure:
             await self.tenure.end()
 
-    async def failure(self) -> BaseException | None:
-        """Wait until an agent or a service fails, and return why."""
-        await self._crashed.wait()
-        return self.crash_reason
+    async def run_until_failure(self) -> None:
+        """Raise what an agent or a service crashed with. `start` returns only after the first recovery."""
+        starting = asyncio.create_task(self._start_or_crash())
+        try:
+            await self._crashed.wait()
+        finally:
+            starting.cancel()
+        reason = self.crash_reason
+        raise reason if isinstance(reason, Exception) else RuntimeError(f"Faust stopped: {reason!r}")
+
+    async def _start_or_crash(self) -> None:
+        try:
+            await self.start()
+        except Exception as error:
+            self._crash(error)
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
@@ -209,7 +220,7 @@ class _Recovery(Recovery):
                 await _empty_queues_late(app, consumer)
             await app.during_tenure(app.tenure)
         except Exception as error:
-            await app.crash(error)
+            app._crash(error)
 
     async def _restore(self, tp: TP) -> None:
         consumer, table = cast(_Consumer, self.app.consumer), self.tp_to_table[tp]
@@ -242,9 +253,13 @@ async def _resume_at(client: AIOKafkaConsumer, partition: TopicPartition, positi
 
 
 async def _resume_from_commits(client: AIOKafkaConsumer, inputs: list[TopicPartition]) -> Offsets:
-    """Nothing has been taken from these since they were assigned, so each stands at its commit."""
+    """Not from the client's own positions: a fetch that outlasted the rebalance may have moved them."""
+    positions: Offsets = await client.beginning_offsets(inputs)
+    for tp, committed in zip(inputs, await asyncio.gather(*map(client.committed, inputs)), strict=True):
+        positions[tp] = max(positions[tp], committed or 0)
+        client.seek(tp, positions[tp])
     client.resume(*inputs)
-    return {tp: await client.position(tp) for tp in inputs}
+    return positions
 
 
 async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
@@ -53,6 +53,8 @@ TOPIC_CONFIGS = {
 }
 FIXED_PARTITIONS = {MODELS: 2, CONTROL: 1, LABELS_WORK: 1, LABELS_TABLE: 1}
 CO_PARTITIONED = (LISTINGS_WORK, LISTINGS_TABLE, COUNTS_TABLE)
+
+_Step = Callable[[], Coroutine[Any, Any, None]]
 
 
 class KafkaProblem(AspectError):
@@ -183,9 +185,9 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
     """Idempotent and compressing. `await send()` only enqueues: await the future that it returns."""
     await check_connection(settings)
     defaults = {"enable_idempotence": True, "compression_type": "lz4", "max_batch_size": 262_144}
-    with explained(settings):
-        async with AIOKafkaProducer(**client_options(settings) | defaults | options) as client:
-            yield client
+    client = AIOKafkaProducer(**client_options(settings) | defaults | options)
+    async with _running(settings, client.start, client.stop, client.client):
+        yield client
 
 
 @asynccontextmanager
@@ -197,9 +199,24 @@ async def consumer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
         "auto_offset_reset": "earliest",
         "isolation_level": "read_committed",
     }
-    with explained(settings):
-        async with AIOKafkaConsumer(**client_options(settings) | defaults | options) as client:
-            yield client
+    client = AIOKafkaConsumer(**client_options(settings) | defaults | options)
+    async with _running(settings, client.start, client.stop, client._client):
+        yield client
+
+
+@asynccontextmanager
+async def _running(settings: Settings, start: _Step, stop: _Step, connections: Any) -> AsyncIterator[None]:
+    try:
+        with explained(settings):
+            await start()
+            yield
+    finally:
+        # In a task of its own: a consumer's `stop` can raise the CancelledError of a task that it
+        # cancels, and a producer's waits for ever on a broker that is gone.
+        stopping = asyncio.create_task(stop())
+        await asyncio.wait([stopping], timeout=CONNECT_SECONDS)
+        stopping.cancel()
+        await connections.close()
 
 
 async def partition_counts(client: AIOKafkaConsumer) -> dict[str, int]:

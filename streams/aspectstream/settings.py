@@ -73,7 +73,8 @@ class Settings:
     log_level: Literal["debug", "info", "warning", "error"] = _setting("info", "Least severity logged.")
 
     def __post_init__(self) -> None:
-        if not all(re.fullmatch(r"[^\s/@,]+:\d{1,5}", address) for address in self.brokers):
+        ports = [re.fullmatch(r"[^\s/@,]+:(\d{1,5})", address) for address in self.brokers]
+        if not all(port and 0 < int(port[1]) < 65_536 for port in ports):
             raise SettingsError(
                 "Write --broker as HOST:PORT, such as 127.0.0.1:9092, with no scheme or user."
             )

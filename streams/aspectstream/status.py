@@ -3,11 +3,12 @@
 import time
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from aspectstream import kafka
+from aspectstream.metrics import Activity
 from aspectstream.state.catalogue import Catalogue, Version
-from aspectstream.state.control import REPLAY, Board, Heartbeat, Replay, Tally
+from aspectstream.state.control import REPLAY, Board, Heartbeat, Phase, Replay, Tally, WorkerState
 from aspectstream.state.rows import Stage
 
 CONSUMED = (kafka.LISTINGS, kafka.LABELS, kafka.LISTINGS_WORK, kafka.LABELS_WORK)
@@ -36,15 +37,47 @@ class PartitionLag(Struct, frozen=True):
     lag: int
 
 
+class WorkerStatus(Struct, frozen=True):
+    """`models` is the version that it serves of each domain, and `time` that of its last heartbeat."""
+
+    id: str
+    state: WorkerState
+    leader: bool
+    partitions: list[int]
+    started: float
+    time: float
+    models: dict[str, int]
+    activity: Activity
+
+
+class ReplayStatus(Struct, frozen=True):
+    """`done` and `total` count this phase's records. `versions` are the models that it has made."""
+
+    id: str
+    started: float
+    domain: str | None
+    phase: Phase
+    running: bool
+    done: int
+    total: int
+    versions: dict[str, int]
+    warnings: list[str]
+    error: str | None
+
+    @classmethod
+    def of(cls, replay: Replay) -> "ReplayStatus":
+        return convert(replay, cls, from_attributes=True)
+
+
 class Status(Struct, frozen=True):
     """`lag` also counts listings that wait to be emitted again. When it is 0, the counts are exact."""
 
     lag: int
     domains: dict[str, DomainStatus]
     partitions: list[PartitionLag]
-    workers: list[Heartbeat]
+    workers: list[WorkerStatus]
     dead_letters: int
-    replay: Replay | None
+    replay: ReplayStatus | None
     problems: list[str]
 
 
@@ -90,7 +123,15 @@ def summarise(board: Board, catalogue: Catalogue, extents: Extents, prefix: str)
         )
     dead_letters = sum(end - first for (t, _), (first, end) in extents.items() if t == kafka.DEAD_LETTERS)
     replay = board.all(Replay).get(REPLAY)
-    return Status(lag, domains, partitions, workers, dead_letters, replay, _problems(workers, errors, replay))
+    return Status(
+        lag,
+        domains,
+        partitions,
+        convert(workers, list[WorkerStatus], from_attributes=True),
+        dead_letters,
+        ReplayStatus.of(replay) if replay else None,
+        _problems(workers, errors, replay),
+    )
 
 
 def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Replay | None) -> list[str]:

@@ -9,7 +9,7 @@ import sqlite3
 import sys
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 
 from aspectmodels.errors import AspectError
@@ -87,15 +87,7 @@ class Worker:
     async def run(self) -> None:
         """Until cancelled, or until something fails."""
         try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._beat())
-                await self.analyse([Listing("", "This loads the language pipeline.")])
-                await self._context.serving.refresh()
-                self._loaded = True
-                tasks.create_task(self._swap_models())
-                tasks.create_task(self._watch_lag())
-                tasks.create_task(self._app.start())
-                raise await self._app.failure() or AspectError("Faust stopped. Restart this worker.")
+            await _together(self._beat(), self._stream(), self._swap_models(), self._watch_lag())
         finally:
             with suppress(TimeoutError, AspectError):
                 async with asyncio.timeout(STOP_SECONDS):
@@ -113,6 +105,12 @@ class Worker:
     def _owned(self, topic: str) -> list[int]:
         return tenure.partitions(self._context.topic(topic)) if (tenure := self._tenure) else []
 
+    async def _stream(self) -> None:
+        await self.analyse([Listing("", "This loads the language pipeline.")])
+        await self._context.serving.refresh()
+        self._loaded = True
+        await self._app.run_until_failure()
+
     async def _hold(self, tenure: Tenure) -> None:
         context, leader = self._context, bool(self._owned(kafka.LABELS_WORK))
         partitions = self._owned(kafka.LISTINGS_WORK)
@@ -122,15 +120,12 @@ class Worker:
             await self._induction.inducer.stop()
         try:
             await self.cluster.sync()
-            async with asyncio.TaskGroup() as tasks:
-                for duty in (upkeep.report, upkeep.answer, upkeep.sweep):
-                    tasks.create_task(duty(context, tenure))
-                if leader:
-                    tasks.create_task(self._induction.run(tenure))
-                    tasks.create_task(run_replays(context, tenure, self._induction))
-                    tasks.create_task(tidying.prune(context, tenure))
-                    tasks.create_task(tidying.trim_work(context, tenure))
-        except* Fenced:
+            duties = [duty(context, tenure) for duty in (upkeep.report, upkeep.answer, upkeep.sweep)]
+            if leader:
+                duties += [self._induction.run(tenure), run_replays(context, tenure, self._induction)]
+                duties += [tidying.prune(context, tenure), tidying.trim_work(context, tenure)]
+            await _together(*duties)
+        except Fenced:
             log.warning("This worker was away too long and lost its partitions. It joins the group again.")
 
     async def _leave(self) -> None:
@@ -202,30 +197,35 @@ class Worker:
 def run_worker(settings: Settings) -> None:
     """Until SIGINT or SIGTERM. A failure is an AspectError if the user can mend it."""
     configure_logging(settings.log_level, settings.log_format)
-    logging.getLogger("aiokafka.consumer.group_coordinator").addFilter(_is_news)
+    for name in ("aiokafka.consumer.group_coordinator", "aiokafka.consumer.fetcher"):
+        logging.getLogger(name).addFilter(_is_news)
     # The event loop waits this long for the analysis thread each time that it wakes.
     sys.setswitchinterval(0.001)
     try:
         if settings.data_dir:
             use_scratch_folder(settings.data_dir)
-        with suppress(asyncio.CancelledError):
+        with suppress(asyncio.CancelledError), kafka.explained(settings):
             asyncio.run(_main(settings))
-    except (ExceptionGroup, sqlite3.OperationalError) as failure:
-        error: Exception = failure
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        if isinstance(error, sqlite3.OperationalError):
-            raise AspectError(
-                f"The tables' scratch files failed ({error}): give --data-dir more room."
-            ) from None
-        with kafka.explained(settings):
-            raise error from None
+    except sqlite3.OperationalError as error:
+        raise AspectError(f"The tables' scratch files failed ({error}): give --data-dir more room.") from None
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """The client logs every rebalance as a warning, and the first use of a new broker as an error."""
-    message = record.getMessage()
-    return "because it is rebalancing" not in message and "GroupCoordinatorNotAvailable" not in message
+    """The client logs every rebalance as a warning, and the first use of a new broker or topic as errors."""
+    routine = ("because it is rebalancing", "GroupCoordinatorNotAvailable", "NotLeaderForPartition")
+    return not any(phrase in record.getMessage() for phrase in routine)
+
+
+async def _together(*duties: Coroutine[object, object, None]) -> None:
+    """Run until cancelled. A duty that ends, however quietly, is a failure of them all."""
+    tasks = [asyncio.create_task(duty) for duty in duties]
+    try:
+        ended = (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0].pop()
+        raise (not ended.cancelled() and ended.exception()) or RuntimeError(f"A duty ended: {ended}")
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _main(settings: Settings) -> None:

@@ -14,7 +14,7 @@ from aspectstream.settings import Settings, parse_duration
 
 if TYPE_CHECKING:
     from aspectstream.cluster import Cluster
-    from aspectstream.state.control import Replay
+    from aspectstream.status import ReplayStatus
 
 T = TypeVar("T")
 
@@ -124,7 +124,7 @@ def replay(
         (write_json if as_json else show_plan)(plan)
         return
 
-    async def run(cluster: "Cluster") -> "Replay":
+    async def run(cluster: "Cluster") -> "ReplayStatus":
         return await _follow(cluster, await cluster.start_replay(domain, moment, to_topic))
 
     try:
@@ -137,16 +137,18 @@ def replay(
     (write_json if as_json else show_replay)(finished)
 
 
-async def _follow(cluster: "Cluster", state: "Replay") -> "Replay":
+async def _follow(cluster: "Cluster", state: "ReplayStatus") -> "ReplayStatus":
+    from aspectstream.status import ReplayStatus
+
     said: set[str] = set()
 
     def finished() -> bool:
         nonlocal state
         if (latest := cluster.replay()) is None or latest.id != state.id:
             raise AspectError("Another replay has replaced this one. Follow it with `aspectstream status`.")
-        state = latest
+        state = ReplayStatus.of(latest)
         lines = [f"Warning: {warning}" for warning in state.warnings]
-        if state.running and state.ranges is not None:
+        if state.running and latest.ranges is not None:
             lines.append(f"Replaying {counted(state.total, 'record')} for their {state.phase}.")
             advance(f"{state.phase}, of {state.total:,}", state.done)
         for line in lines:

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from aspectstream.cluster import Cluster
     from aspectstream.replay_plan import ReplayPlan
     from aspectstream.state.catalogue import Version
-    from aspectstream.state.control import Replay
-    from aspectstream.status import Status
+    from aspectstream.status import ReplayStatus, Status
 
 DIGEST_SHOWN = 12
 ITEMS_SHOWN = 4
@@ -106,7 +105,7 @@ def show_plan(plan: "ReplayPlan") -> None:
         say(f"Warning: {warning}")
 
 
-def show_replay(replay: "Replay") -> None:
+def show_replay(replay: "ReplayStatus") -> None:
     versions = ", ".join(f"version {number} of '{domain}'" for domain, number in replay.versions.items())
     _line(f"The replay is done, and made {versions or 'no model'}.")
 

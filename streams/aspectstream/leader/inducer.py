@@ -54,6 +54,10 @@ class Inducer:
         self._busy = asyncio.Lock()
 
     async def start(self) -> asyncio.subprocess.Process:
+        async with self._busy:
+            return await self._running()
+
+    async def _running(self) -> asyncio.subprocess.Process:
         if self._process is None or self._process.returncode is not None:
             pipe = asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(
@@ -70,7 +74,7 @@ class Inducer:
 
     async def run(self, job: Job) -> Reply:
         async with self._busy:
-            process = await self.start()
+            process = await self._running()
             assert process.stdin and process.stdout
             try:
                 async with asyncio.timeout(TIME_LIMIT_SECONDS):

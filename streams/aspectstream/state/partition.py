@@ -157,4 +157,5 @@ class Partition:
 
 
 def _as_json(counts: Mapping[str, int]) -> str:
+    """One statement then takes all the keys. SQLite would cut one at a NUL, which no token holds."""
     return msgspec.json.encode(counts).decode()
