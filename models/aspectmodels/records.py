@@ -78,6 +78,10 @@ def parse_label(record: object, *, key: str | None = None, domain: str = DEFAULT
     )
 
 
+def _shown(value: object) -> str:
+    return f"a {type(value).__name__}" if isinstance(value, list | dict) else str(value)[:20]
+
+
 def _object(record: object) -> Mapping[str, Any]:
     if not isinstance(record, Mapping):
         raise BadRecordError(
@@ -136,7 +140,7 @@ def _domain(fields: Mapping[str, Any], default: str) -> str:
 
 
 def _lang(fields: Mapping[str, Any]) -> str:
-    given = str(fields.get("lang") or "en")[:20]
+    given = _shown(fields.get("lang") or "en")
     lang = re.split("[-_]", given.strip().lower())[0]
     if lang not in LANGUAGES:
         raise BadRecordError(
@@ -178,7 +182,7 @@ def _occurrence(fields: Mapping[str, Any], text: str, default: bool | None) -> O
     if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
         raise BadRecordError(
             "bad_offsets",
-            f"The offsets {start!a:.20} to {end!a:.20} do not fit a text of {len(text)} characters. "
+            f"The offsets {_shown(start)!a} and {_shown(end)!a} do not fit a text of {len(text)} characters. "
             "Give whole numbers that count code points from 0, with the end exclusive.",
         )
     if end - start > MAX_TERM_CHARS or not text[start:end].strip():

@@ -57,7 +57,7 @@ def _denied_before(sentence: Sentence, tags: Sequence[str], first: int) -> bool:
         return False
     if word in _CUES["denies"]:
         # "No 5", and "no better view than this".
-        return tags[first] != "JJR" and not (word == "no" and tags[first] == "CD")
+        return tags[first] != "JJR" and not (word == "no" and sentence[first].word.isdigit())
     if word in _NOT or (word in _CUES["denies-with-of"] and sentence[at + 1].word == "of"):
         return True
     denied_verb = not _NOT.isdisjoint(before) or before == ["no", "longer"]

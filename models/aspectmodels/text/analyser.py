@@ -52,10 +52,10 @@ class Analyser:
 
     def _tagger(self, lang: str) -> "Tagger":
         if self._spacy_model is not None:
-            self._adopt(_load(self._spacy_model))
+            self._adopt(load_pipeline(self._spacy_model))
             self._spacy_model = None
         if lang not in self._taggers:
-            self._adopt(_load(locate_pipeline(lang)))
+            self._adopt(load_pipeline(locate_pipeline(lang)))
         return self._taggers[lang]
 
     def _adopt(self, nlp: "Language") -> None:
@@ -67,7 +67,7 @@ class Analyser:
         )
 
 
-def _load(name: str | Path) -> "Language":
+def load_pipeline(name: str | Path) -> "Language":
     import spacy
     from thinc.api import NumpyOps, set_current_ops
     from threadpoolctl import threadpool_limits

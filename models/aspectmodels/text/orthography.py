@@ -6,7 +6,7 @@ joined by spaces.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from aspectmodels.counts import of_kind
 from aspectmodels.presets import Preset
@@ -93,6 +93,10 @@ def recase(sentence: Sentence, orthography: Mapping[str, str], preset: Preset) -
         for token in words:
             token.form = _usual_form(token, orthography)
     else:
+        for number, token in pairwise(sentence):
+            # What is counted is no name: "2 Beds OXFORD".
+            if number.tag == "CD" and token.word[-1] == "s" and len(number.word) < 4 and not token.tag:
+                token.form = _usual_form(token, orthography)
         for capitalised, run in groupby(sentence, _is_capitalised):
             if capitalised:
                 _recase_run(list(run), words[0], orthography)

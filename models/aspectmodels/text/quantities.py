@@ -15,7 +15,7 @@ _UNITS = {spelling.replace("_", ""): unit for spelling, unit in _SPELLINGS.items
 
 
 def _unit_pattern() -> str:
-    """ "in" is a unit only where it cannot be the preposition: glued on, or before no word."""
+    """The spelling "in" is a unit only where it cannot be the preposition: glued on, or before no word."""
     spellings = sorted(_SPELLINGS, key=len, reverse=True)
     long = "|".join(re.escape(s).replace("_", r"\.?[ -]?") for s in spellings if len(s) > 1 and s != "in")
     letters = "".join(s for s in spellings if len(s) == 1 and s.isalpha())
@@ -28,7 +28,7 @@ _ONES = "|".join(name for name, value in _NAMES.items() if 0 < int(value) < 10)
 _TENS = "|".join(name for name, value in _NAMES.items() if int(value) >= 20)
 NUMBER_NAME = rf"(?ai:(?:{_TENS})[ -](?:{_ONES})|{'|'.join(_NAMES)})\b"
 NUMERAL = r"""(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)(?:\.\d{1,6})?
-    |(?:\d{1,3}[ ])?[1-7]/[2348](?=[ -]?(?:["']|in))
+    |(?:\d{1,3}[ -])?\d{1,2}/(?:[2348]|16|32)(?=[ -]?(?:["']|in(?:ch|\.)))|1/2(?![\d/])
     |\d{1,3}[ ]?[¼½¾]|\d{1,3}[ ]1/2(?![\d/])|[¼½¾]|\d{1,12}(?:[.,]\d{1,6})?)"""
 
 _UNIT = _unit_pattern()
@@ -36,7 +36,7 @@ _FEET_AND_INCHES = r"""\d{1,3}(?:'|ft)[ ]?\d{1,2}(?!\d)(?:\.\d)?(?:"|''|ins?\b)?
 _AXIS = r"(?:[ ]?\(?(?i:[lwhd]|long|wide|high|deep|tall)(?![a-wyzA-WYZ])\)?)?"
 _SIDE = rf"(?:{_FEET_AND_INCHES}|{NUMERAL}{_UNIT}?){_AXIS}"
 MEASURE = rf"""(?:{_SIDE}(?:[ ]?[xX×][ ]?{_SIDE}){{1,3}}(?![^\W_])|{_FEET_AND_INCHES}
-    |(?:{NUMERAL}(?:[-–]|[ ]to[ ]))?{NUMERAL}\+?{_UNIT}(?:(?<=["'])[LWHD]\b)?)"""
+    |(?:{NUMERAL}(?:[-–]|[ ]to[ ]))??{NUMERAL}\+?{_UNIT}(?:(?<=["'])[LWHD]\b)?)"""
 NAMED_MEASURE = rf"{NUMBER_NAME}(?=[ -][^\W\d_]{{3}}){_UNIT}"
 
 _PART = re.compile(
@@ -56,8 +56,10 @@ def quantity(text: str, tag: str) -> tuple[Value | None, str | None]:
 
 def number_value(text: str) -> Number | None:
     """The worth of "two", "twenty-one", "1,200", "2,5" or "1 1/2"; None for anything else."""
-    if not _NUMBER.fullmatch(text):
-        return None
+    return _worth(text) if _NUMBER.fullmatch(text) else None
+
+
+def _worth(text: str) -> Number:
     if text[0].isalpha():
         return sum(int(_NAMES[name]) for name in re.split("[ -]", text.lower()))
     total = 0.0
@@ -65,7 +67,8 @@ def number_value(text: str) -> Number | None:
         if part in "¼½¾":
             total += unicodedata.numeric(part)
         elif "/" in part:
-            total += int(part[0]) / int(part[2])
+            numerator, denominator = part.split("/")
+            total += int(numerator) / int(denominator)
         else:
             total += float(re.sub(r",(?=\d{3}(?!\d))", "", part).replace(",", "."))
     return _plain(total)
@@ -92,7 +95,7 @@ def _part(match: re.Match[str]) -> tuple[float, str | None]:
         feet, inches = re.findall(r"[\d.]+", match["feet"])
         return int(feet) + float(inches) / 12, "ft"
     spelling = re.sub(r"[ .-]", "", match["unit"] or "")
-    return number_value(match["number"]) or 0, _UNITS.get(spelling) or _UNITS.get(spelling.lower())
+    return _worth(match["number"]), _UNITS.get(spelling) or _UNITS.get(spelling.lower())
 
 
 def _plain(value: float) -> Number:

@@ -36,7 +36,7 @@ _TOKEN = re.compile(
         (?P<code>24/7|4[xX]4\b|\d{{1,2}}:\d\d(?i:[ap]m)?|\d{{1,4}}(?i:st|nd|rd|th|[ap]m|'?s)\b(?:-{_WORD})*+
             | \d{{1,4}}-(?i:in)-\d\b | (?i:one-(?=o[fn]|way|time|stop)){_WORD}(?:-{_WORD})*+)
       | (?P<{MEASURE_TAG}>(?:{MEASURE}|{NAMED_MEASURE})(?:-(?i:old|long|wide|high|tall))?)
-      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|\d{{1,2}}/\d{{1,2}}(?![\w/])|(?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
+      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|(?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
             | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}})|[xX][ ])))
     | (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[A-Z]&[A-Z]\b)
     | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+)

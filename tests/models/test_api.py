@@ -1,0 +1,158 @@
+import random
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tests.models.tagged import drawn, spans
+from tests.models.text.test_tokenizer import noisy_text
+
+import aspectmodels
+from aspectmodels import AspectError, BadRecordError, batches, counts, learner
+from aspectmodels.extractor import Extractor
+from aspectmodels.records import Listing, parse_listing
+from aspectmodels.vocabulary import diff, vocabulary
+
+tables = st.dictionaries(st.sampled_from("abcde"), st.integers(1, 9))
+
+
+@given(tables, tables)
+def test_add_then_subtract_is_the_identity_and_merging_commutes(first, second):
+    total = dict(first)
+    counts.add(total, second)
+    assert total == counts.merge(second, first)
+    counts.subtract(total, second)
+    assert total == first
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_neither_order_nor_retracted_listings_change_the_model(homes, analyser, preset):
+    kept = homes[:120]
+    learned = aspectmodels.learn(kept, preset=preset).domains["realestate"]
+    listings = [parse_listing(home) for home in homes[:150]]
+    parts = learner.count_listings(analyser, listings, learned.orthography, preset)
+    total = counts.merge(*random.Random(1).sample(parts, len(parts)))
+    counts.subtract(total, counts.merge(*parts[120:]))
+    assert learner.induce(total, preset=preset).digest == learned.digest
+    assert learner.induce(counts.merge(*parts), preset=preset).digest != learned.digest
+
+
+def test_the_stream_counts_what_learn_counts(homes, homes_model, analyser):
+    model = homes_model.domains["realestate"]
+    listings = [parse_listing(home) for home in homes[:50]]
+    outcomes = Extractor(model, analyser, version=1).process(listings)
+    assert [o.counts for o in outcomes] == learner.count_listings(
+        analyser, listings, model.orthography, "default"
+    )
+
+
+def test_several_processes_give_the_same_model_and_events(homes, homes_model, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_RECORDS", 20)
+    assert aspectmodels.learn(reversed(homes), jobs=2).to_bytes() == homes_model.to_bytes()
+    assert list(aspectmodels.extract(homes, homes_model, jobs=2)) == list(
+        aspectmodels.extract(homes, homes_model)
+    )
+
+
+@pytest.fixture(scope="module")
+def extractors(homes, homes_model, analyser):
+    paper = aspectmodels.learn(homes[:200], preset="paper")
+    return [
+        Extractor(m.domains["realestate"], analyser, version=1, min_score=0) for m in (homes_model, paper)
+    ]
+
+
+@settings(max_examples=250, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        noisy_text | st.sampled_from(["no", "the garden is", "Colour:", "large", "2 bed flat"]), max_size=5
+    )
+)
+def test_every_span_slices_to_its_text_and_any_counts_induce(extractors, pieces):
+    text = " ".join(pieces)
+    for extractor, preset in zip(extractors, ("default", "paper"), strict=True):
+        [outcome] = extractor.process([Listing(1, text)])
+        for span in (*spans(outcome.aspects.aspects), *outcome.terms.validations):
+            assert text[span.start : span.end] == span.text != ""
+        assert learner.induce(outcome.counts, preset=preset).listings == 1
+
+
+def test_three_lines_of_python():
+    model = aspectmodels.learn(["A two bedroom house with a large garden."])
+    [event] = aspectmodels.extract(["Three bedroom house"], model)
+    assert list(map(drawn, event.aspects)) == ["house{bedroom{#three}}"]
+    [event] = aspectmodels.validate(
+        ["A garden, a garden and a house"], aspectmodels.learn(["A garden", "The garden"])
+    )
+    assert [validation.term for validation in event.validations] == ["garden", "garden"]
+
+
+def test_each_domain_has_its_own_model_and_the_last_version_of_an_id_counts():
+    model = aspectmodels.learn(
+        [
+            {"id": 1, "text": "A large garden", "domain": "homes"},
+            {"id": 2, "text": "A steel frame", "domain": "bikes"},
+            {"id": "1", "description": "A sunny balcony", "domain": "homes"},
+        ]
+    )
+    assert {name: (m.listings, list(m.aspects.heads)) for name, m in model.domains.items()} == {
+        "bikes": (1, ["frame"]),
+        "homes": (1, ["balcony"]),
+    }
+    [event] = aspectmodels.extract([{"id": 3, "text": "A sail", "domain": "boats", "meta": {"a": 1}}], model)
+    assert (event.model.provisional, event.meta, event.aspects[0].label) == (True, {"a": 1}, "SAIL")
+
+
+def test_an_event_id_depends_on_the_listing_and_the_model_only(homes_model, analyser):
+    def event_id(listing, version=1):
+        return (
+            Extractor(homes_model.domains["realestate"], analyser, version=version)
+            .extract([listing])[0]
+            .event_id
+        )
+
+    listing = Listing("a", "A garden", meta={"x": 1, "y": 2})
+    assert event_id(listing) == event_id(Listing("a", "A garden", meta={"y": 2, "x": 1}))
+    changed = [
+        msgspec.structs.replace(listing, **change)
+        for change in ({"id": "b"}, {"text": "A shed"}, {"meta": 1})
+    ]
+    assert len({event_id(listing), event_id(listing, 2), *map(event_id, changed)}) == 5
+
+
+def test_a_language_without_aspects_gets_an_empty_event_that_says_why(homes_model, analyser):
+    extractor = Extractor(homes_model.domains["realestate"], analyser, version=1)
+    french, english = extractor.extract([Listing(1, "Un grand jardin", lang="fr"), Listing(2, "A garden")])
+    assert (french.aspects, english.note) == ((), None)
+    assert "English only" in french.note
+
+
+def test_the_vocabulary_is_ranked_and_a_diff_names_what_changed(homes_model):
+    entries = vocabulary(homes_model.domains["realestate"])
+    assert [entry.count for entry in entries] == sorted((entry.count for entry in entries), reverse=True)
+    bedroom = next(entry for entry in entries if entry.label == "BEDROOM")
+    assert {2, 3} <= {value.value for value in bedroom.values}
+    assert "<{CD}, bedroom>" in [pattern.text for pattern in bedroom.patterns]
+    old, new = (
+        aspectmodels.learn([f"A garden with a {thing}"]).domains["default"] for thing in ("shed", "pond")
+    )
+    assert msgspec.structs.astuple(diff(old, new)) == (("POND",), ("SHED",), ("<{}, pond>",), ("<{}, shed>",))
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: aspectmodels.learn([]), AspectError, "at least one listing"),
+        (lambda: aspectmodels.learn("a flat"), AspectError, "as a list"),
+        (lambda: aspectmodels.learn(["a flat"], preset="best"), AspectError, '"default" or "paper"'),
+        (
+            lambda: aspectmodels.learn(["a flat", {"id": 1}]),
+            BadRecordError,
+            "Listing 1: The record has no text",
+        ),
+        (lambda: aspectmodels.extract([], aspectmodels.Model({}), min_score=50), AspectError, "from 0 to 1"),
+    ],
+)
+def test_mistakes_name_their_remedy(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
