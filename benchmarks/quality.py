@@ -1,4 +1,4 @@
-"""Aspect quality with no labels: both presets beside spaCy's noun chunks.
+"""Quality: both presets beside spaCy's noun chunks, and then term validation.
 
 Example: python -m benchmarks.quality --data DIR
 """
@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 import msgspec
+from benchmarks import term_quality
 from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read, scorer
 
 from aspectmodels import counts, learner
@@ -134,13 +135,17 @@ class Quality:
         header = ("corpus", *(f"{preset}, {view}" for preset in PRESETS for view in ("heads", "full")))
         print_table("sae by the share of each corpus that is learned from", header, rows)
 
+    def terms(self) -> None:
+        print("\nTerm validation, and aspects learned with labels\n")
+        term_quality.main(["--data", str(self.data)])
+
 
 def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
     return float(mean(score[view][measure] for score in scores))
 
 
 def main() -> None:
-    parts = ("headline", "thresholds", "generalisation", "corpus_size")
+    parts = ("headline", "thresholds", "generalisation", "corpus_size", "terms")
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="print only this part")
     arguments = parser.parse_args()

@@ -6,8 +6,7 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
-from aspectmodels.aspects.pattern_finder import PatternFinder
-from aspectmodels.aspects.phrase_finder import PhraseFinder
+from aspectmodels.aspects.finders import aspect_finder
 from aspectmodels.aspects.phrases import PHRASE, head_of
 from aspectmodels.counts import Counts
 from aspectmodels.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
@@ -17,8 +16,6 @@ from aspectmodels.records import Listing
 from aspectmodels.terms.validator import Validator
 from aspectmodels.text.analyser import Analyser
 from aspectmodels.text.document import Document
-
-DEFAULT_MIN_SCORE = 0.5
 
 
 class Outcome(Struct, frozen=True):
@@ -38,11 +35,9 @@ class Extractor:
         self._model = model
         self._analyser = analyser
         self._reference = ModelRef(version, model.provisional)
-        grammar = model.aspects.grammar
-        self._finder = PhraseFinder(model.aspects, grammar) if grammar else PatternFinder(model.aspects)
+        self._finder = aspect_finder(model.aspects)
         self._blocked = frozenset(word.lower() for word in model.overrides.block)
-        # The published method has cut its patterns already, and keeps all that they match.
-        self._min_score = (DEFAULT_MIN_SCORE if grammar else 0.0) if min_score is None else min_score
+        self._min_score = self._finder.usual_min_score if min_score is None else min_score
         self._validator = Validator(model.terms, model.preset)
         self._identity = f"{model.digest}/{version}/{self._min_score}"
 
@@ -83,11 +78,15 @@ class Extractor:
 
     def _judge(self, document: Document, *, validate: bool) -> tuple[list[Aspect], list[Validation]]:
         covered = document.lang == ASPECT_LANGUAGE
-        aspects = self._finder.find(document, self._min_score) if covered else []
+        # A raised minimum applies last, so that it changes no verdict.
+        floor = min(self._min_score, self._finder.usual_min_score)
+        aspects = self._finder.find(document, floor) if covered else []
         refine = covered and self._validator.refines
         validations = self._validator.validate(document, aspects) if validate or refine else []
         if refine:
             aspects = self._validator.refine(document, aspects, validations)
+        if self._min_score > floor:
+            aspects = [aspect for aspect in aspects if aspect.score >= self._min_score]
         if self._blocked:
             # Labels, and patterns with a tag for a head, can bring a blocked word back.
             aspects = [a for a in aspects if self._blocked.isdisjoint((a.head.lemma, a.head.text.lower()))]

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from aspectmodels.aspects.finders import aspect_finder
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.aspects.pattern_induction import induce_patterns
-from aspectmodels.aspects.phrases import counted_phrases, phrase_keys
+from aspectmodels.aspects.phrases import counted_phrases, phrase_keys, singular
 from aspectmodels.aspects.vocabulary_induction import induce_vocabulary
 from aspectmodels.counts import Counts
 from aspectmodels.model import DomainModel
@@ -16,6 +18,7 @@ from aspectmodels.presets import Preset
 from aspectmodels.records import Label, Listing
 from aspectmodels.terms.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.weak import weak_keys
 from aspectmodels.text import orthography as spelling
 from aspectmodels.text.analyser import Analyser
@@ -71,8 +74,11 @@ def count_listings(
 
 def read_labels(analyser: Analyser, labels: Sequence[Label]) -> list[LabelEvidence]:
     """Labels are tagged with no learned orthography, so that each one's evidence never changes."""
-    documents = analyse_records(analyser, labels, {}, "default")
-    return [label_evidence(label, document) for label, document in zip(labels, documents, strict=True)]
+    distinct = {(label.lang, label.text): label for label in labels}
+    documents = dict(
+        zip(distinct, analyse_records(analyser, list(distinct.values()), {}, "default"), strict=True)
+    )
+    return [label_evidence(label, documents[label.lang, label.text]) for label in labels]
 
 
 def induce(
@@ -91,14 +97,30 @@ def induce(
         aspects = induce_patterns(phrases, sum(word_uses.values()), overrides)
     else:
         aspects = induce_vocabulary(phrases, word_uses, overrides)
-    terms = induce_terms(counts, labels, _candidates(aspects), preset, previous.terms if previous else None)
+    terms = _terms(counts, labels, aspects, preset, previous.terms if previous else None)
     return DomainModel(preset, counts.get(LISTINGS, 0), learn_orthography(counts), aspects, terms, overrides)
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:
     """The same aspects with new labels. Only the candidates that a change touches are mined again."""
-    return replace(
-        model, terms=induce_terms(counts, labels, _candidates(model.aspects), model.preset, model.terms)
+    return replace(model, terms=_terms(counts, labels, model.aspects, model.preset, model.terms))
+
+
+def _terms(
+    counts: Mapping[str, int],
+    labels: Iterable[LabelEvidence],
+    aspects: AspectModel,
+    preset: Preset,
+    previous: TermModel | None,
+) -> TermModel:
+    finder = aspect_finder(aspects)
+    return induce_terms(
+        counts,
+        labels,
+        _candidates(aspects),
+        preset,
+        previous,
+        partial(finder.find, min_score=finder.usual_min_score),
     )
 
 
@@ -107,5 +129,8 @@ def _candidates(aspects: AspectModel) -> list[str]:
     heads = {
         lemma for lemma, head in aspects.heads.items() if head.odds > 0 and head.count >= _MIN_CANDIDATE_USES
     }
-    names = aspects.grammar.names if aspects.grammar else ()
-    return sorted(heads.union(name for name in names if name.rpartition(" ")[2] in heads))
+    names = (name.split(" ", 1) for name in (aspects.grammar.names if aspects.grammar else ()))
+    terms = {
+        f"{word} {lemma}" for word, head in names for lemma in (head, singular(head, "NNS")) if lemma in heads
+    }
+    return sorted(heads | terms)

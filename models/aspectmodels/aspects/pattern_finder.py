@@ -10,6 +10,9 @@ from aspectmodels.text.document import Document
 
 
 class PatternFinder:
+    # The published method has cut its patterns already, and keeps all that they match.
+    usual_min_score = 0.0
+
     def __init__(self, model: AspectModel) -> None:
         self._clusters = {lemma: head.variant_of or lemma for lemma, head in model.heads.items()}
         self._matcher = Matcher(model.patterns, self._clusters)

@@ -26,6 +26,8 @@ Words = tuple[str, ...]
 
 
 class PhraseFinder:
+    usual_min_score = 0.5
+
     def __init__(self, model: AspectModel, grammar: Grammar) -> None:
         self._model = model
         self._grammar = grammar

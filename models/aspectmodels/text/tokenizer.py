@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     rf"""[ ]*+(?:
       (?P<plain>(?!{_NUMBER_START})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$)))
     | (?P<line>\n[\n ]*+)
-    | (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)]
+    | (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"|\0]*[^\s<>"|\0.,;:!?)]
         | [\w.+-]{{1,64}}+@[\w-]{{1,64}}+(?:\.[a-zA-Z]{{2,20}}){{1,3}}
         | [\w-]{{2,64}}+\.(?:com|net|org|co\.uk)\b)
     | (?P<{PRICE_TAG}>[$£€¥₹][ ]?\d[\d,.]{{0,15}}(?<![,.]){_LETTER}{{0,5}}(?!{_LETTER})
@@ -50,7 +50,7 @@ _TOKEN = re.compile(
 _TAGGED = frozenset({MEASURE_TAG, NUMBER_TAG, PRICE_TAG, ADDRESS_TAG})
 _SILENT_ORNAMENTS = frozenset("®™©")
 _CASE_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
-_ELISION = re.compile(r"(?i)(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'(?=\w)")
+_ELISION = re.compile(r"(?i)(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'")
 _ABBREVIATIONS = english.words("abbreviations")
 _LOWER_CASE_NEXT = re.compile(r" +[a-z]")
 
@@ -73,6 +73,9 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
             tokens.append(Token(form, form.lower(), start, end))
         elif kind == "word":
             tokens.extend(_word_tokens(form, start, lang))
+        elif form == "'" and lang == "fr" and tokens and _ELISION.fullmatch(text, tokens[-1].start, end):
+            elided = tokens[-1].form + form
+            tokens[-1] = Token(elided, elided.lower(), tokens[-1].start, end)
         elif kind == "line" or kind == "ornament":
             ends_sentence = ends_sentence or form not in _SILENT_ORNAMENTS
         elif kind == "stop":

@@ -103,6 +103,7 @@ def test_noisy_text_is_split_as_a_reader_would(text, expected):
 
 
 def test_french_elisions_are_two_words():
+    assert forms("n' est d' une", "fr") == "n'|est|d'|une"
     assert forms("l’analyse qu'il mène aujourd'hui", "fr") == "l'|analyse|qu'|il|mène|aujourd'hui"
 
 
@@ -148,7 +149,7 @@ def test_any_text_gives_ordered_tokens_that_are_safe_in_count_keys(text, lang):
     assert all(0 <= token.start < token.end <= len(text) for token in tokens)
     assert all(left.start <= right.start and left.end <= right.end for left, right in pairwise(tokens))
     for token in tokens:
-        assert token.form and not set(token.form) & set("\t\n|")
+        assert token.form and not set(token.form) & set("\t\n|\0")
         value, unit = quantity(token.form, token.tag)
         assert unit is None or value is not None
 
