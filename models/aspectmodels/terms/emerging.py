@@ -18,6 +18,7 @@ SMOOTHING = 2.4
 SCALE = 0.35
 MIN_WEIGHT = 0.03
 PHRASE_WEIGHT = 5.0
+FEW_EXAMPLES = 30
 
 # What a pattern counts for, by its kind, beside a lemma.
 SHARES = {
@@ -54,9 +55,18 @@ def own_patterns(examples: Sequence[Example]) -> Patterns:
         growth = math.log((plus / balance + SMOOTHING) / (minus / (1 - balance) + SMOOTHING))
         # The root lets one telling pattern outvote many faint ones.
         weight = SCALE * shares[key] * growth * math.sqrt(abs(growth))
+        # Of a handful of labels, the part of speech is the one thing that is no accident.
+        if key.startswith("pos=") and not (plus and minus):
+            weight = math.copysign(max(abs(weight), min(2.0, math.log(1 + plus + minus))), weight)
         if abs(weight) >= MIN_WEIGHT:
             weights[key] = weight
     return extents.patterns(weights)
+
+
+def word_classes(examples: Sequence[Example]) -> tuple[str, ...]:
+    """The parts of speech that a few labels speak for. Many labels speak for all, and give none."""
+    few = examples if len(examples) < FEW_EXAMPLES else ()
+    return tuple(sorted({word_class(example.source.passage, example.end) for example in few}))
 
 
 def phrase_patterns(examples: Sequence[Example]) -> Patterns:

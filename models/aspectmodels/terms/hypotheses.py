@@ -13,7 +13,9 @@ from aspectmodels.terms.close_by_one import Budget, close_by_one
 from aspectmodels.terms.context import Context, members
 from aspectmodels.terms.stability import stability
 
-MAX_STEPS = 20_000_000
+# The budget of each class. Real sentences take up to about half of these steps.
+STEPS_PER_EXAMPLE = 4_000
+MIN_STEPS = 1_000_000
 MAX_HYPOTHESES = 50_000
 
 
@@ -21,7 +23,7 @@ def minimal_hypotheses(
     positives: Sequence[Collection[str]],
     negatives: Sequence[Collection[str]],
     *,
-    max_steps: int = MAX_STEPS,
+    max_steps: int | None = None,
     max_hypotheses: int = MAX_HYPOTHESES,
 ) -> tuple[list[Hypothesis], bool]:
     """Both classes' minimal hypotheses, and whether a budget, which holds for each class, cut them short.
@@ -29,8 +31,8 @@ def minimal_hypotheses(
     What a cut leaves out has no more support than what it keeps.
     """
     terms, others = Context(positives), Context(negatives)
-    plus, plus_cut = _mine("+", terms, others, Budget(max_steps), max_hypotheses)
-    minus, minus_cut = _mine("-", others, terms, Budget(max_steps), max_hypotheses)
+    plus, plus_cut = _mine("+", terms, others, max_steps, max_hypotheses)
+    minus, minus_cut = _mine("-", others, terms, max_steps, max_hypotheses)
     return sorted(plus + minus, key=by_relevance), plus_cut or minus_cut
 
 
@@ -53,8 +55,9 @@ class HypothesisIndex:
 
 
 def _mine(
-    sign: Literal["+", "-"], own: Context, other: Context, budget: Budget, limit: int
+    sign: Literal["+", "-"], own: Context, other: Context, steps: int | None, limit: int
 ) -> tuple[list[Hypothesis], bool]:
+    budget = Budget(steps or max(MIN_STEPS, STEPS_PER_EXAMPLE * len(own.rows)))
     opposed = [other.extent([name]) for name in own.attributes]
     everyone = other.extent(())
 

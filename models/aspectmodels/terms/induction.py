@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from aspectmodels.events import Aspect
 from aspectmodels.terms.domain import domain_context
-from aspectmodels.terms.emerging import own_patterns, phrase_patterns
+from aspectmodels.terms.emerging import own_patterns, phrase_patterns, word_classes
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.examples import (
     Example,
@@ -106,5 +106,6 @@ def _candidate(term: str, examples: Sequence[Example], method: str, known: Candi
     if method == "strict":
         hypotheses, truncated = minimal_hypotheses(*paper_rows(term, examples))
         return replace(candidate, hypotheses=tuple(hypotheses), truncated=truncated)
-    patterns = own_patterns(examples) if method == "own" else {}
-    return replace(candidate, patterns=patterns, phrases=phrase_patterns(examples))
+    if method == "own":
+        candidate = replace(candidate, patterns=own_patterns(examples), word_classes=word_classes(examples))
+    return replace(candidate, phrases=phrase_patterns(examples))

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 
 from aspectmodels.events import Aspect, Basis, Hypothesis
-from aspectmodels.terms.attributes import context_keys, paper_attributes, phrase
+from aspectmodels.terms.attributes import context_keys, paper_attributes, phrase, word_class
 from aspectmodels.terms.hypotheses import HypothesisIndex
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import Passage
@@ -31,7 +31,9 @@ class Judge:
         if domain := model.domain:
             self._describer = SpanDescriber(passage, lambda key: domain.degrees.get(key, UNSEEN), aspects)
 
-    def match(self, term: str, start: int, end: int) -> tuple[Basis, tuple[Hypothesis, ...]] | None:
+    def match(
+        self, term: str, start: int, end: int, weakly_known: bool = False
+    ) -> tuple[Basis, tuple[Hypothesis, ...]] | None:
         """The most specific evidence that there is, or None if the labels say nothing of this occurrence."""
         passage, candidate, domain = self._passage, self._model.labelled.get(term), self._model.domain
         if term in self._strict:
@@ -39,6 +41,12 @@ class Judge:
         if candidate and (wording := phrase(passage, start, end)) in candidate.phrases:
             return "labels", as_hypotheses(candidate.phrases, [wording], term)
         if candidate and candidate.patterns:
+            if (
+                weakly_known
+                and candidate.word_classes
+                and word_class(passage, end) not in candidate.word_classes
+            ):
+                return None
             keys = strongest(candidate.patterns, {ANY, *context_keys(passage, start, end)})
             return ("labels", as_hypotheses(candidate.patterns, keys, term)) if keys else None
         if domain:

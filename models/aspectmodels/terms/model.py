@@ -10,6 +10,7 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     """What its examples say of one candidate.
 
     The paper preset fills `hypotheses`; the default one fills `patterns` and `phrases`.
+    Outside `word_classes`, if it names any, the patterns give way to weak examples.
     `fingerprint` digests the examples: while it stays the same, they are not mined again.
     Each of `contradictions` holds the ids of labels that disagree on the same words.
     `truncated` means that mining hit its budget.
@@ -21,6 +22,7 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     hypotheses: tuple[Hypothesis, ...] = ()
     patterns: Patterns = {}
     phrases: Patterns = {}
+    word_classes: tuple[str, ...] = ()
     fingerprint: str = ""
     contradictions: tuple[tuple[str, ...], ...] = ()
     truncated: bool = False

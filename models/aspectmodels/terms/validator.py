@@ -12,7 +12,7 @@ from aspectmodels.terms.passage import read_passage
 from aspectmodels.terms.refine import refine
 from aspectmodels.terms.spans import with_nested
 from aspectmodels.terms.verdict import decide
-from aspectmodels.terms.weak import Frame, frame, weak_hypotheses
+from aspectmodels.terms.weak import Frame, frame_to_judge, weak_hypotheses
 from aspectmodels.text.document import Document
 
 _CACHED_DECISIONS = 20_000
@@ -49,13 +49,9 @@ class Validator:
             words = [token.word for token in sentence]
             lemmas = [token.word if token.tag in _INFLECTED else token.lemma for token in sentence]
             for first, last, term in self._all.find(words, lemmas):
-                final = sentence[last - 1]
-                start, end = sentence[first].start, final.end
-                is_noun = final.pos in ("NOUN", "PROPN") or end in heads
-                known = document.lang == "en" and (is_noun or final.pos == "VERB")
-                verdict, score, hypotheses = self._decide_weakly(
-                    term, frame(sentence, last - 1, is_noun) if known else None
-                )
+                start, end = sentence[first].start, sentence[last - 1].end
+                seen = frame_to_judge(sentence, last - 1, end in heads) if document.lang == "en" else None
+                verdict, score, hypotheses = self._decide_weakly(term, seen)
                 text = document.text[start:end]
                 validations.append(
                     Validation(
@@ -86,9 +82,10 @@ class Validator:
         terms.update(judge.discover(terms))
         validations = []
         for (first, last), term in sorted(terms.items()):
-            match = judge.match(term, first, last)
-            if not match and (first, last) in fallbacks:
-                validations.append(fallbacks[first, last])
+            fallback = fallbacks.get((first, last))
+            match = judge.match(term, first, last, weakly_known=bool(fallback and fallback.hypotheses))
+            if fallback and not match:
+                validations.append(fallback)
                 continue
             basis, hypotheses = match or ("none", ())
             start, end = passage.starts[first], passage.ends[last - 1]

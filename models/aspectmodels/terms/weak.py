@@ -20,12 +20,15 @@ NOUN, VERB, IDIOM = "N", "V", "I"
 
 SAMPLE = 200
 POOLED_SAMPLE = 5000
-MIN_SUPPORT = 3
 # The tag defines the examples, so it would always win. Capped lower, it can be outvoted.
 MAX_TAG_WEIGHT = 1.5
-MIN_WEIGHT, MAX_WEIGHT = 0.5, 3.0
+MAX_WEIGHT = 3.0
+# A neighbour must be nearly sure to outvote the tag: about 7 to 1 for one word, and 20 to 1 for all.
+MIN_OWN_WEIGHT, MIN_POOLED_WEIGHT = 2.0, 3.0
 
-_OBJECT_OPENERS = frozenset({"DT", "PRP", "PRP$"})
+_OBJECT_PRONOUNS = frozenset({"me", "us", "him", "them", "yourself"})
+_BEFORE_NOUNS = frozenset({",", ":", "CC", "CD", "DT", "HYPH", "IN", "JJ", "NN", "NNP", "SYM"})
+_PRESENT = frozenset({"VB", "VBP", "VBZ"})
 _IDIOM_PREPOSITIONS = frozenset({"in", "on", "by", "at"})
 _LIGHT_VERBS = frozenset({"take", "make"})
 _SET_PHRASES = frozenset(
@@ -43,7 +46,31 @@ Frame = tuple[str, str, str]
 """A use, and what stands before and after it: tags, or the words of an idiom."""
 
 
-def frame(sentence: Sentence, position: int, is_noun: bool) -> Frame:
+def frame_to_judge(sentence: Sentence, position: int, heads_aspect: bool) -> Frame | None:
+    """None where weak examples have nothing to say: of adjectives, or of "parking" with no object."""
+    token = sentence[position]
+    if heads_aspect or token.pos in ("NOUN", "PROPN"):
+        return _frame(sentence, position, True)
+    return _frame(sentence, position, False) if _is_surely_verb(sentence, position) else None
+
+
+def _is_surely_verb(sentence: Sentence, position: int) -> bool:
+    """The tagger takes many a noun in a list for a verb, as in "oven, stove top"."""
+    token = sentence[position]
+    if token.pos != "VERB":
+        return False
+    if token.tag == "VBZ" or _object_tag(sentence, position):
+        return True
+    return token.tag in _PRESENT and (not position or sentence[position - 1].tag not in _BEFORE_NOUNS)
+
+
+def _object_tag(sentence: Sentence, position: int) -> str:
+    """The tag of the next word, if that can open an object."""
+    after = sentence[position + 1] if position + 1 < len(sentence) else None
+    return after.tag if after and (after.tag in ("DT", "PRP$") or after.word in _OBJECT_PRONOUNS) else ""
+
+
+def _frame(sentence: Sentence, position: int, is_noun: bool) -> Frame:
     before = sentence[position - 1] if position else None
     after = sentence[position + 1] if position + 1 < len(sentence) else None
     token = sentence[position]
@@ -52,9 +79,10 @@ def frame(sentence: Sentence, position: int, is_noun: bool) -> Frame:
             return IDIOM, before.lemma, ""
         if after and before.word in _IDIOM_PREPOSITIONS and after.word in ("of", "to"):
             return IDIOM, before.word, after.word
-    # Three letters would tell "JJR" from "JJ", and only multiply the keys.
-    tag_before = before.tag[:2] if before and before.tag != "PRP$" else "DT" if before else ""
-    return NOUN if is_noun else VERB, tag_before, after.tag if after and after.tag in _OBJECT_OPENERS else ""
+    # Two letters join "JJR" with "JJ", which keeps the keys few. Before a noun, "to" is a preposition.
+    tag = before.tag if before else ""
+    tag = "DT" if tag == "PRP$" else "IN" if tag == "TO" and is_noun else tag[:2]
+    return NOUN if is_noun else VERB, tag, _object_tag(sentence, position)
 
 
 def weak_keys(document: Document) -> list[str]:
@@ -64,13 +92,13 @@ def weak_keys(document: Document) -> list[str]:
     keys = []
     for sentence in document.sentences:
         for position, token in enumerate(sentence):
-            if token.pos == "NOUN":
-                following = sentence[position + 1] if position + 1 < len(sentence) else None
-                if following and (following.pos == "NOUN" or following.tag in _OBJECT_OPENERS):
-                    continue
-                keys.append("\t".join((KIND, token.lemma, *frame(sentence, position, True))).rstrip("\t"))
-            elif token.pos == "VERB" and token.tag in ("VB", "VBP", "VBZ"):
-                keys.append("\t".join((KIND, token.lemma, *frame(sentence, position, False))).rstrip("\t"))
+            if is_noun := token.pos == "NOUN":
+                goes_on = position + 1 < len(sentence) and sentence[position + 1].pos == "NOUN"
+                is_example = not goes_on and not _object_tag(sentence, position)
+            else:
+                is_example = token.tag in _PRESENT and _is_surely_verb(sentence, position)
+            if is_example:
+                keys.append("\t".join((KIND, token.lemma, *_frame(sentence, position, is_noun))).rstrip("\t"))
     return keys
 
 
@@ -128,9 +156,9 @@ def _candidate(frames: Counter[Frame]) -> Candidate:
     weights = {}
     for key, (plus, minus) in extents.supports().items():
         # Neighbours tell a word's uses apart only if it has two.
-        if not key.startswith("tag-") or (positives and negatives and plus + minus >= MIN_SUPPORT):
+        if not key.startswith("tag-") or (positives and negatives):
             weights[key] = math.log((plus * plus_scale + 0.5) / (minus * minus_scale + 0.5))
-    return Candidate(positives, negatives, patterns=extents.patterns(_capped(weights)))
+    return Candidate(positives, negatives, patterns=extents.patterns(_bounded(weights, MIN_OWN_WEIGHT)))
 
 
 def _pooled(frames: Counter[Frame]) -> Patterns:
@@ -141,11 +169,12 @@ def _pooled(frames: Counter[Frame]) -> Patterns:
         key: math.log((plus / balance + 1) / (minus / (1 - balance) + 1))
         for key, (plus, minus) in extents.supports().items()
     }
-    return extents.patterns(_capped({key: w for key, w in weights.items() if abs(w) >= MIN_WEIGHT}))
+    return extents.patterns(_bounded(weights, MIN_POOLED_WEIGHT))
 
 
-def _capped(weights: Mapping[str, float]) -> dict[str, float]:
+def _bounded(weights: Mapping[str, float], least: float) -> dict[str, float]:
     return {
         key: math.copysign(min(abs(weight), MAX_TAG_WEIGHT if key.startswith("pos=") else MAX_WEIGHT), weight)
         for key, weight in weights.items()
+        if abs(weight) >= least or not key.startswith("tag-")
     }

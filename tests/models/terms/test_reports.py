@@ -13,7 +13,7 @@ def test_labelled_candidates_come_before_weak_ones():
     found = candidates(induce_terms(COUNTS, BANKS, ["park"], "default"))
     assert [(c.term, c.basis, c.frequency, c.degree, c.category) for c in found] == [
         ("bank", "labels", 7, 0.5714, "ambiguous"),
-        ("park", "weak", 15, 0.6667, "enough terminological"),
+        ("park", "weak", 30, 0.6667, "enough terminological"),
     ]
 
 
