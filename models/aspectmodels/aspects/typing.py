@@ -12,25 +12,28 @@ def modifier_type(tags: Sequence[str]) -> Literal["qualifier", "quantifier"]:
 
 
 def to_tree(level: Level, is_head: Sequence[bool], positions: Sequence[int]) -> Tree:
-    """`positions` places each parenthesized word among the phrase's tokens.
+    """`positions` places each parenthesized word among the phrase's tokens."""
+    [tree] = _trees(level, is_head, positions)
+    return tree._replace(is_aspect=True)
 
-    A level with no head is one multi-word modifier. Elements that link to a head inside a level
-    are that head's modifiers, so they nest.
+
+def _trees(level: Level, is_head: Sequence[bool], positions: Sequence[int]) -> list[Tree]:
+    """A level with no head is one multi-word modifier, unless that would swallow a nested aspect.
+
+    Elements that link to a head inside a level are that head's modifiers, so they nest.
     """
-    elements: list[Tree] = []
+    trees: list[Tree] = []
     linked = 0
     for element in level:
         if not isinstance(element, int):
-            elements.append(to_tree(element, is_head, positions))
+            trees += _trees(element, is_head, positions)
             continue
         position = positions[element]
         if not is_head[element]:
-            elements.append(Tree(position, position))
+            trees.append(Tree(position, position))
             continue
         start = 0 if element == level[-1] else linked
-        tail = tuple(elements[start:])
-        elements[start:] = [Tree(tail[0].first if tail else position, position, bool(tail), tail)]
-        linked = len(elements)
-    if linked:
-        return elements[0]._replace(is_aspect=True)
-    return Tree(elements[0].first, elements[-1].last)
+        tail = tuple(trees[start:])
+        trees[start:] = [Tree(tail[0].first if tail else position, position, bool(tail), tail)]
+        linked = len(trees)
+    return trees if any(tree.is_aspect for tree in trees) else [Tree(trees[0].first, trees[-1].last)]

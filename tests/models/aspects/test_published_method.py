@@ -73,6 +73,11 @@ def test_example_5_types_the_modifiers():
     )
 
 
+def test_a_level_with_no_head_does_not_swallow_the_aspect_inside_it():
+    tree = to_tree(((0, (1, 2)), 3), [False, False, True, True], range(4))
+    assert [(m.first, m.last, m.is_aspect) for m in tree.modifiers] == [(0, 0, False), (1, 2, True)]
+
+
 def test_example_6_applies_the_four_rules():
     example = phrase(EXAMPLE)
     tree = to_tree((0, (1, 2), (3, 4), 5), [False, False, True, False, False, True], range(6))
