@@ -1,13 +1,12 @@
 """How the service's commands show their results."""
 
-import csv
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from aspectstream.cli.tables import TableFormat, write_table
 from aspectstream.cli.terminal import counted, printable, say, write_line
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def write_json(result: object) -> None:
 def show_status(status: "Status") -> None:
     _line(f"Lag: {counted(status.lag, 'record')}. Dead letters: {status.dead_letters:,}.")
     _table(
-        ("DOMAIN", "LISTINGS", "LABELS", "MODEL", "DIGEST", "MADE"),
+        ("domain", "listings", "labels", "model", "digest", "created"),
         (
             (
                 name,
@@ -43,7 +42,7 @@ def show_status(status: "Status") -> None:
         ),
     )
     _table(
-        ("WORKER", "STATE", "PARTITIONS", "STARTED"),
+        ("worker", "state", "partitions", "started"),
         (
             (
                 worker.id,
@@ -67,31 +66,20 @@ def show_versions(cluster: "Cluster", versions: Iterable["Version"], as_json: bo
             "version": entry.version,
             "listings": entry.listings,
             "labels": entry.labels,
-            "digest": entry.digest,
+            "digest": entry.digest if as_json else entry.digest[:DIGEST_SHOWN],
             "bytes": entry.size,
-            "created": entry.created,
+            "created": entry.created if as_json else _moment(entry.created),
             "origin": entry.origin,
-            "serving": entry == cluster.version(entry.domain),
-            "pinned": entry.version == cluster.catalogue.pins.get(entry.domain),
+            "serving": _flag(entry == cluster.version(entry.domain), as_json),
+            "pinned": _flag(entry.version == cluster.catalogue.pins.get(entry.domain), as_json),
         }
         for entry in versions
     ]
-    if as_json:
-        write_json(rows)
-        return
-    _table(
-        ("DOMAIN", "VERSION", "LISTINGS", "LABELS", "DIGEST", "MADE", "BY", ""),
-        (
-            (
-                *(row[name] for name in ("domain", "version", "listings", "labels")),
-                str(row["digest"])[:DIGEST_SHOWN],
-                _moment(float(str(row["created"]))),
-                row["origin"],
-                ", ".join(state for state in ("serving", "pinned") if row[state]),
-            )
-            for row in rows
-        ),
-    )
+    write_table(rows, "json" if as_json else "text")
+
+
+def _flag(value: bool, as_json: bool) -> bool | str:
+    return value if as_json else "yes" if value else ""
 
 
 def show_plan(plan: "ReplayPlan") -> None:
@@ -146,7 +134,7 @@ def write_vocabulary_csv(domains: Mapping[str, Sequence["HeadEntry"]]) -> None:
         for domain, entries in domains.items()
         for rank, e in enumerate(entries, 1)
     )
-    _csv(header, rows)
+    _table(header, rows, "csv")
 
 
 def show_diff(domains: Mapping[str, "ModelDiff"], top: int | None) -> None:
@@ -167,7 +155,7 @@ def write_diff_csv(domains: Mapping[str, "ModelDiff"]) -> None:
         for name, items in msgspec.structs.asdict(change).items()
         for item in items
     )
-    _csv(("domain", "kind", "change", "text"), rows)
+    _table(("domain", "kind", "change", "text"), rows, "csv")
 
 
 def _details(entry: "HeadEntry") -> dict[str, list[str]]:
@@ -184,19 +172,8 @@ def _value(value: "ValueCount") -> str:
     return f"{' x '.join(map(str, numbers))} {value.unit or ''}".strip()
 
 
-def _csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    from aspectstream.files.aspect_csv import inert
-
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
-        csv.writer(file).writerows([header, *(map(inert, row) for row in rows)])
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Plain aligned columns that never wrap, so that they suit grep as well as eyes."""
-    cells = [[f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
-    for row in [header, *cells] if cells else []:
-        _line("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+def _table(header: Sequence[str], rows: Iterable[Iterable[object]], form: TableFormat = "text") -> None:
+    write_table([dict(zip(header, row, strict=True)) for row in rows], form)
 
 
 def _line(text: str) -> None:

@@ -1,0 +1,24 @@
+from aspectmodels.errors import AspectError
+from aspectstream.agents.guards import admit, isolated
+
+
+def test_only_the_records_at_fault_are_refused():
+    def analyse(items):
+        if "french" in items:
+            raise AspectError("The pipeline cannot be fetched.")
+        return [1 / item for item in items]
+
+    results = isolated(analyse, [1, 2, 0, 4, "french"])
+    assert [getattr(result, "reason", result) for result in results] == [
+        1,
+        0.5,
+        "analysis_failed",
+        0.25,
+        "analysis_failed",
+    ]
+    assert "ZeroDivisionError" in results[2].message and "cannot be fetched" in results[4].message
+
+
+def test_known_domains_pass_when_there_is_no_room_for_new_ones():
+    known = {"a"}
+    assert [admit(name, known, 2) is None for name in "bcab"] == [True, False, True, True]

@@ -1,0 +1,79 @@
+from types import SimpleNamespace
+
+from aspectstream.leader.schedule import Schedule
+from aspectstream.settings import Settings
+from aspectstream.state.catalogue import Basis
+
+SETTINGS = Settings(induce_after=200, induce_interval=30)
+
+
+def model(listings, held=False):
+    basis = Basis() if held else found(listings)
+    return SimpleNamespace(key="k", listings=listings, provisional=False, held=held, basis=basis)
+
+
+def found(changes, labels=0, setup="s"):
+    return Basis(counts=changes, labels=labels, setup=setup, changes=changes)
+
+
+def first_due(schedule, basis, latest, start=1000):
+    """The seconds until something is due, and what, if the tables stay as they are."""
+    for tenths in range(20_000):
+        if action := schedule.due(start + tenths / 10, basis, basis.changes, latest, SETTINGS):
+            return tenths / 10, action
+    return None
+
+
+def test_a_first_model_comes_at_once_from_enough_listings_and_soon_from_a_few():
+    assert first_due(Schedule(), found(200), None) == (0, "induce")
+    assert first_due(Schedule(), found(3), None) == (5, "induce")
+    assert first_due(Schedule(), found(0), None) is None
+
+
+def test_the_changes_needed_grow_with_the_domain():
+    assert first_due(Schedule(), found(10_000), model(10_000)) is None
+    assert first_due(Schedule(), found(14_999), model(10_000)) == (30, "induce")
+    assert first_due(Schedule(), found(15_000), model(10_000)) == (0, "induce")
+
+
+def test_a_slow_induction_is_followed_by_a_long_rest():
+    for changes, rest in ((10_001, 600), (20_000, 180)):
+        schedule = Schedule()
+        schedule.succeeded("induce", found(10_000), started=940, now=1000)
+        assert first_due(schedule, found(changes), model(10_000)) == (rest, "induce")
+
+
+def test_labels_wait_for_a_pause_but_not_for_long():
+    assert first_due(Schedule(), found(500, labels=1), model(500)) == (0.5, "relabel")
+    schedule = Schedule()
+    steady = [
+        schedule.due(1000 + n / 4, found(500, labels=n + 1), 500, model(500), SETTINGS) for n in range(13)
+    ]
+    assert steady == [None] * 12 + ["relabel"]
+
+
+def test_a_steady_flow_of_labels_does_not_starve_induction():
+    schedule, actions = Schedule(), []
+    for second in range(1000, 1100):
+        basis = found(501, labels=second)
+        if action := schedule.due(second, basis, 501, model(500), SETTINGS):
+            actions.append(action)
+            schedule.succeeded(
+                action, basis if action == "induce" else found(500, labels=second), second, second
+            )
+    assert "induce" in actions
+
+
+def test_new_overrides_or_a_new_preset_act_at_once():
+    assert first_due(Schedule(), found(500, setup="other"), model(500)) == (0, "induce")
+
+
+def test_an_imported_model_is_held_until_the_stream_has_as_many_listings():
+    assert first_due(Schedule(), found(999), model(1000, held=True)) is None
+    assert first_due(Schedule(), found(1000), model(1000, held=True)) == (0, "induce")
+
+
+def test_failures_back_off_up_to_ten_minutes():
+    schedule = Schedule()
+    assert [schedule.failed(1000) for _ in range(11)] == [2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600]
+    assert first_due(schedule, found(200), None) == (600, "induce")

@@ -1,0 +1,91 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aspectmodels.counts import merge
+from aspectstream.state import partition as module
+from aspectstream.state.partition import Partition
+from aspectstream.state.rows import Position, Row, Stage, decode_shard, pack, unpack
+
+
+def row(sequence, counts, domain="d", stage=Stage.FINAL, timestamp=0):
+    if counts is None:
+        return Row(sequence, Position(0, sequence, timestamp), "", Stage.DELETED)
+    return Row(sequence, Position(0, sequence, timestamp), domain, stage, pack(counts))
+
+
+def frequencies(partition, domain="d"):
+    return merge(*map(decode_shard, partition.shards(domain)))
+
+
+COUNTS = st.dictionaries(st.text('ab\t"\\é😀\x01u', min_size=1, max_size=3), st.integers(1, 5), max_size=4)
+HISTORY = st.lists(st.tuples(st.sampled_from([b"a", b"b", b"c"]), st.none() | COUNTS, st.sampled_from("de")))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(HISTORY, st.randoms(use_true_random=False))
+def test_frequencies_are_the_sum_of_the_last_rows_in_any_order_and_with_repeats(history, chance):
+    rows = [(id, row(number, counts, domain)) for number, (id, counts, domain) in enumerate(history)]
+    arrivals = rows + chance.sample(rows, len(rows) // 2)
+    chance.shuffle(arrivals)
+    partition = Partition(counted=True)
+    partition.apply(arrivals[: len(rows) // 2])
+    frequencies(partition)
+    partition.apply(arrivals[len(rows) // 2 :])
+    clean = Partition(counted=True)
+    clean.apply(dict(rows).items())
+    for domain in "de":
+        live = [last for last in dict(rows).values() if last.live and last.domain == domain]
+        assert frequencies(partition, domain) == merge(*(unpack(last.payload) for last in live))
+        assert (partition.tallies[domain].rows if live else domain in partition.tallies) == len(live)
+        assert not live or partition.tallies[domain].checksum == clean.tallies[domain].checksum
+
+
+def test_a_late_write_loses_and_is_noticed():
+    partition = Partition(counted=True)
+    partition.apply([(b"a", row(9, {"new": 1})), (b"a", row(3, {"old": 1}))])
+    assert (frequencies(partition), partition.suspects) == ({"new": 1}, {b"a"})
+
+
+def test_shards_fit_a_message_and_are_one_moment_of_the_table(monkeypatch):
+    monkeypatch.setattr(module, "PENDING_KEYS", 0)
+    chance = random.Random(0)
+    counts = {chance.randbytes(150).hex(): 1 for _ in range(8000)}
+    partition = Partition(counted=True)
+    partition.apply([(b"a", row(1, counts))])
+    reading = partition.shards("d")
+    shards = [next(reading)]
+    partition.apply([(b"a", row(2, {"z": 1}))])
+    shards += reading
+    assert len(shards) > 2 and max(map(len, shards)) <= module.SHARD_BYTES
+    assert merge(*map(decode_shard, shards)) == counts
+    assert frequencies(partition) == {"z": 1}
+
+
+def test_unfinished_and_old_rows_are_handed_out_once():
+    partition = Partition(counted=True)
+    stages = [Stage.NO_MODEL, Stage.PROVISIONAL, Stage.FINAL]
+    partition.apply((b"%d" % n, row(n, {"k": 1}, stage=stage, timestamp=n)) for n, stage in enumerate(stages))
+    assert [id for id, _ in partition.take_unfinished("d", Stage.PROVISIONAL, 10)] == [b"0"]
+    assert [id for id, _ in partition.take_unfinished("d", Stage.FINAL, 10)] == [b"1"]
+    assert partition.take_older(2, 10) == []
+    partition.release_taken()
+    assert [id for id, _ in partition.take_older(2, 10)] == [b"0", b"1"]
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        (Position(0, 6, 100), Position(0, 5, 200)),
+        (Position(1, 0, 200), Position(0, 5, 100)),
+        (Position(1, 0, 100), Position(0, 5, 100)),
+    ],
+)
+def test_offsets_order_one_partition_and_times_order_several(later, earlier):
+    assert later.supersedes(earlier) and not earlier.supersedes(later) and not later.supersedes(later)
+
+
+def test_a_topic_that_was_made_again_still_updates():
+    assert Position(0, 0, 3_600_000).supersedes(Position(0, 500, 1000))
