@@ -65,7 +65,9 @@ class App(faust.App):
         """Raise what an agent or a service crashed with. `start` returns only after the first recovery."""
         starting = asyncio.create_task(self._start_or_crash())
         try:
-            await self._crashed.wait()
+            while not self._crashed.is_set():
+                await asyncio.sleep(POLL_SECONDS * 2)
+                cast(_Consumer, self.consumer).check_membership()
         finally:
             starting.cancel()
         reason = self.crash_reason
@@ -92,6 +94,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
             auto_offset_reset="earliest",
             session_timeout_ms=int(settings.session_timeout * 1000),
             heartbeat_interval_ms=500,
+            # A spare worker fetches nothing, and must stay in the group. The health check finds a stuck one.
+            max_poll_interval_ms=2**31 - 1,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
             request_timeout_ms=int((REBALANCE_SECONDS + settings.session_timeout) * 1000),
             # A partition that was just sought or drained waits for the fetch in flight.
@@ -117,6 +121,13 @@ class _Consumer(driver.Consumer):
         """Run `function(client, *args)` on its thread. Unlike Faust's queue, this can be cancelled."""
         work = function(self._thread._ensure_consumer(), *args)
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._thread.thread_loop))
+
+    def check_membership(self) -> None:
+        """Raise why the group refuses us. The client tells only those who fetch, which we do once in it."""
+        client = self._thread._consumer
+        refusal = client and client._coordinator and client._coordinator._pending_exception
+        if refusal:
+            raise refusal
 
     async def perform_seek(self) -> None:
         """Only recovery seeks. Faust would also do it from the fetch loop."""

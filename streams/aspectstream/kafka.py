@@ -162,6 +162,10 @@ def explained(settings: Settings) -> Iterator[None]:
             f"Kafka at {settings.broker} denied access ({error}): grant this user the topics and "
             f"the group '{topic(settings, GROUP)}' of this installation."
         ) from error
+    except errors.InvalidSessionTimeoutError as error:
+        raise KafkaProblem(
+            f"Kafka at {settings.broker} refuses this --session-timeout: by default it allows 6s to 30m."
+        ) from error
     except errors.KafkaError as error:
         raise KafkaProblem(
             f"Kafka at {settings.broker} failed ({error}): check that it is running, then try again."

@@ -44,14 +44,9 @@ class Link:
             link = cls(settings, producer, await stack.enter_async_context(kafka.consumer(settings)))
             follower = await stack.enter_async_context(kafka.consumer(settings))
             await link._measure_topics()
-            followed = {kafka.CONTROL: 0, kafka.MODELS: INDEX_PARTITION}
-            link._followed = {
-                link.partition(name, n): 0 for name, n in followed.items() if name in link.sizes
-            }
-            if link._followed:
-                follower.assign(list(link._followed))
-                link.following = asyncio.create_task(link._follow(follower))
-                stack.callback(link.following.cancel)
+            link._assign(follower)
+            link.following = asyncio.create_task(link._follow(follower))
+            stack.callback(link.following.cancel)
             await link.sync()
             yield link
 
@@ -68,7 +63,7 @@ class Link:
         return await read_at(self.settings, kafka.topic(self.settings, topic), places)
 
     async def extents(self, *topics: str) -> Extents:
-        if time.monotonic() - self._sized_at > _TOPICS_SECONDS:
+        if time.monotonic() - self._sized_at > _TOPICS_SECONDS or not self.sizes.keys() >= set(topics):
             await self._measure_topics()
         places = {self.partition(t, n): (t, n) for t in topics for n in range(self.sizes.get(t, 0))}
         with kafka.explained(self.settings):
@@ -101,7 +96,18 @@ class Link:
         self.sizes = {name: found[full] for name, full in full_names.items() if full in found}
         self._sized_at = time.monotonic()
 
+    def _assign(self, client: AIOKafkaConsumer) -> None:
+        if self.sizes.keys() >= {kafka.CONTROL, kafka.MODELS}:
+            partitions = [self.partition(kafka.CONTROL, 0), self.partition(kafka.MODELS, INDEX_PARTITION)]
+            self._followed = dict.fromkeys(partitions, 0)
+            client.assign(partitions)
+
     async def _follow(self, client: AIOKafkaConsumer) -> None:
+        while not self._followed:
+            # A first worker may be creating the topics just now.
+            await asyncio.sleep(0.5)
+            await self._measure_topics()
+            self._assign(client)
         control = self.partition(kafka.CONTROL, 0)
         while True:
             with kafka.explained(self.settings):

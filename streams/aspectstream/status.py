@@ -110,6 +110,11 @@ def summarise(board: Board, catalogue: Catalogue, extents: Extents, prefix: str)
     for domain in sorted(board.domains() | catalogue.domains()):
         serving, tally = serving_version(board, catalogue, domain), listings.get(domain, Tally())
         lag += sum(tally.stages[: serving.stage if serving else Stage.NO_MODEL])
+        # A new version shows only once every worker has it, so that the next event is sure to carry it.
+        if behind := _other_versions(workers, domain, serving):
+            serving = next(
+                (entry for entry in catalogue.versions(domain) if entry.version == min(behind)), None
+            )
         domains[domain] = DomainStatus(
             listings=tally.rows,
             labels=labels.get(domain, Tally()).rows,
@@ -132,6 +137,11 @@ def summarise(board: Board, catalogue: Catalogue, extents: Extents, prefix: str)
         ReplayStatus.of(replay) if replay else None,
         _problems(workers, errors, replay),
     )
+
+
+def _other_versions(workers: list[Heartbeat], domain: str, wanted: Version | None) -> set[int]:
+    served = {worker.models.get(domain, 0) for worker in workers if worker.state == "running"}
+    return served - {wanted.version if wanted else 0}
 
 
 def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Replay | None) -> list[str]:

@@ -7,10 +7,12 @@ import signal
 import socket
 import sqlite3
 import sys
+import threading
 import time
 import uuid
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
 from aspectmodels.errors import AspectError
 from aspectmodels.extractor import Outcome
@@ -20,6 +22,7 @@ from aspectstream import kafka, upkeep
 from aspectstream.app import add_agents, create_app, create_lane
 from aspectstream.cluster import Cluster
 from aspectstream.context import Context
+from aspectstream.duties import patiently, together
 from aspectstream.leader import tidying
 from aspectstream.leader.induction import Induction
 from aspectstream.leader.replay import run_replays
@@ -36,7 +39,8 @@ from aspectstream.web.server import serve
 
 HEARTBEAT_SECONDS = 1.0
 STUCK_SECONDS = 120
-STOP_SECONDS = 20
+STOP_SECONDS = 12
+GOODBYE_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +71,7 @@ class Worker:
         if (silence := time.time() - self._heard) > STUCK_SECONDS:
             return f"Kafka has not answered for {silence:.0f} s. Check the brokers and the network."
         if (stall := time.time() - self._advanced) > STUCK_SECONDS:
-            return f"Records are waiting, but none was finished for {stall:.0f} s. Restart this worker."
+            return f"Work is waiting, but nothing was finished for {stall:.0f} s. Restart this worker."
         return None
 
     def not_ready(self) -> str | None:
@@ -87,9 +91,13 @@ class Worker:
     async def run(self) -> None:
         """Until cancelled, or until something fails."""
         try:
-            await _together(self._beat(), self._stream(), self._swap_models(), self._watch_lag())
+            await together(self._beat(), self._stream(), patiently(self._swap_models), self._watch_lag())
         finally:
-            with suppress(TimeoutError, AspectError):
+            # Faust's thread, or a stuck analysis, would keep the process alive.
+            last_resort = threading.Timer(2 * STOP_SECONDS, _give_up)
+            last_resort.daemon = True
+            last_resort.start()
+            with suppress(TimeoutError):
                 async with asyncio.timeout(STOP_SECONDS):
                     await self._leave()
 
@@ -115,26 +123,31 @@ class Worker:
         context, leader = self._context, bool(self._owned(kafka.LABELS_WORK))
         partitions = self._owned(kafka.LISTINGS_WORK)
         log.info("Ready, with partitions %s%s.", partitions, ", as the leader" if leader else "")
-        if not leader:
+        duties: list[Callable[[Context, Tenure], Awaitable[None]]] = [
+            upkeep.report,
+            upkeep.answer,
+            upkeep.sweep,
+        ]
+        if leader:
+            duties += [tidying.prune, tidying.trim_work, partial(run_replays, induction=self._induction)]
+            duties.append(lambda _, tenure: self._induction.run(tenure))
+        else:
             self._induction.errors.clear()
             await self._induction.inducer.stop()
         try:
-            await self.cluster.sync()
-            duties = [duty(context, tenure) for duty in (upkeep.report, upkeep.answer, upkeep.sweep)]
-            if leader:
-                duties += [self._induction.run(tenure), run_replays(context, tenure, self._induction)]
-                duties += [tidying.prune(context, tenure), tidying.trim_work(context, tenure)]
-            await _together(*duties)
+            await patiently(self.cluster.sync)
+            await together(*(patiently(partial(duty, context, tenure)) for duty in duties))
         except Fenced:
             log.warning("This worker was away too long and lost its partitions. It joins the group again.")
 
     async def _leave(self) -> None:
         await self._app.end_tenure()
         await self._induction.inducer.stop()
-        if self._app.tenure:
-            with suppress(Fenced):
-                await upkeep.post_reports(self._context, self._app.tenure)
-        await self.cluster.send([erase(self.id, Heartbeat)])
+        with suppress(Fenced, AspectError, TimeoutError):
+            async with asyncio.timeout(GOODBYE_SECONDS):
+                await self.cluster.send([erase(self.id, Heartbeat)])
+                if self._app.tenure:
+                    await upkeep.post_reports(self._context, self._app.tenure)
         await self._app.stop()
 
     async def _swap_models(self) -> None:
@@ -168,7 +181,7 @@ class Worker:
             await asyncio.sleep(HEARTBEAT_SECONDS / 10)
 
     async def _watch_lag(self) -> None:
-        waiting_since: dict[str, tuple[int, float]] = {}
+        moved: dict[str, tuple[object, float]] = {}
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
             try:
@@ -178,12 +191,21 @@ class Worker:
             own = {(topic, n): lag for (topic, n), lag in behind.items() if n in self._owned(topic)}
             self.metrics.set_lag({(self._context.topic(topic), n): lag for (topic, n), lag in own.items()})
             self.metrics.set_table_sizes(self._table_sizes())
-            for topic in CONSUMED:
-                position = sum(self.cluster.board.position(topic, n) for n in self._owned(topic))
-                waiting = any(own.get((topic, n)) for n in self._owned(topic))
-                if not waiting or waiting_since.get(topic, (-1,))[0] != position:
-                    waiting_since[topic] = position, time.time()
-            self._advanced = min(since for _, since in waiting_since.values())
+            now, marks = time.time(), self._marks({topic for (topic, _), lag in own.items() if lag})
+            moved = {
+                name: moved[name] if moved.get(name, (None,))[0] == mark else (mark, now)
+                for name, mark in marks.items()
+            }
+            self._advanced = min((since for _, since in moved.values()), default=now)
+
+    def _marks(self, lagging: set[str]) -> dict[str, object]:
+        """For each thing that has work waiting, a value that changes as it advances."""
+        if self._state == "recovering":
+            restored = [part.restored for lane in self._context.lanes for part in lane.partitions.values()]
+            return {"recovery": (self._app.rebalancing_count, restored)}
+        return {
+            topic: [self.cluster.board.position(topic, n) for n in self._owned(topic)] for topic in lagging
+        }
 
     def _table_sizes(self) -> dict[str, int]:
         return {
@@ -216,16 +238,9 @@ def _is_news(record: logging.LogRecord) -> bool:
     return not any(phrase in record.getMessage() for phrase in routine)
 
 
-async def _together(*duties: Coroutine[object, object, None]) -> None:
-    """Run until cancelled. A duty that ends, however quietly, is a failure of them all."""
-    tasks = [asyncio.create_task(duty) for duty in duties]
-    try:
-        ended = (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0].pop()
-        raise (not ended.cancelled() and ended.exception()) or RuntimeError(f"A duty ended: {ended}")
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+def _give_up() -> None:
+    log.error("Stopped without leaving the group, as Kafka or the analysis did not answer. Nothing is lost.")
+    os._exit(1)
 
 
 async def _main(settings: Settings) -> None:

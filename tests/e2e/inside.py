@@ -30,12 +30,9 @@ def wait_model(cluster, domain, listings):
     """The version that serves, once it is from so many listings and every worker has it."""
 
     def served(status):
-        number = status.domains[domain].model if domain in status.domains else 0
-        return (
-            number
-            and all(worker.models.get(domain) == number for worker in status.workers)
-            and ask(cluster, lambda client: client.model(domain)).listings == listings
-        )
+        number = domain in status.domains and status.domains[domain].model
+        kept = ask(cluster, lambda client: asyncio.sleep(0, client.versions(domain)))
+        return any((entry.version, entry.listings) == (number, listings) for entry in kept[-1:])
 
     return wait_status(cluster, served, f"a model of {listings} listings").domains[domain]
 

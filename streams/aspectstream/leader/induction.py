@@ -62,6 +62,8 @@ class Induction:
             schedule, started = self._schedules[domain], time.monotonic()
             try:
                 basis, entry = await self._make(tenure, domain, action, origin)
+            except kafka.KafkaProblem:
+                raise
             except AspectError as error:
                 self.errors[domain] = str(error)
                 self._context.metrics.count_induction_failure()

@@ -50,8 +50,7 @@ class _Run:
 
     async def finish(self) -> None:
         try:
-            if other := self._state.to_topic:
-                await kafka.ensure_topics(self._context.settings, [other, validations_topic(other)])
+            await self._create_destination()
             while self._state.running:
                 log.info("Replay is at its %s.", self._state.phase)
                 if self._state.ranges is None:
@@ -60,9 +59,20 @@ class _Run:
                 await self._cluster.catch_up()
                 await self._close_phase()
             log.info("Replay is done.")
+        except kafka.KafkaProblem:
+            raise
         except AspectError as error:
             log.error("Replay failed. %s", error)
             await self._save(phase="failed", error=str(error))
+
+    async def _create_destination(self) -> None:
+        if other := self._state.to_topic:
+            await kafka.check_connection(self._context.settings)
+            try:
+                await kafka.ensure_topics(self._context.settings, [other, validations_topic(other)])
+            except kafka.KafkaProblem as refusal:
+                # Kafka is there and says no, so trying again would not help.
+                raise AspectError(str(refusal)) from refusal
 
     async def _save(self, **changes: object) -> None:
         self._state = replace(self._state, **changes)

@@ -42,7 +42,7 @@ class Schedule:
         if latest and latest.key != self._model:
             self._model, self.basis = latest.key, latest.basis
         basis = self.basis or Basis(setup=found.setup)
-        held = latest is not None and latest.held and listings < latest.listings
+        held = latest is not None and latest.held and listings < max(latest.listings, 1)
         changed = not held and (found.counts != basis.counts or found.setup != basis.setup)
         self._changed_since = (self._changed_since or now) if changed else None
         labels_due = self._labels_due(now, found.labels, basis.labels)
