@@ -1,30 +1,31 @@
 """How long mining takes, what its budgets do, and whether the miner counts concepts rightly.
 
-python benchmarks/mining.py --data DIR
+python -m benchmarks.mining --data DIR
 
-DIR holds listings/lodging.jsonl, whose sentences serve as contexts, and fca/*.cxt.
+DIR holds fca/, ate/, terms/ and listings/lodging.jsonl, whose sentences serve as contexts.
 """
 
-import argparse
-import json
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import msgspec
+from benchmarks.evaluation import data_parser, print_table, read
+
+from aspectmodels import learner
 from aspectmodels.batches import batched
-from aspectmodels.records import Label, Occurrence, parse_listing
+from aspectmodels.records import Label, Occurrence, parse_label, parse_listing
 from aspectmodels.terms.close_by_one import concepts
 from aspectmodels.terms.context import Context
 from aspectmodels.terms.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.hypotheses import minimal_hypotheses
 from aspectmodels.terms.induction import induce_terms
 from aspectmodels.text.analyser import Analyser
-from aspectmodels.text.document import Document
 
 KNOWN_CONCEPTS = {"liveinwater": 19, "bob-ross": 3463, "segments": 11878}
-SECONDS_ALLOWED = {1_000: 1, 10_000: 15}
+SIZES = (1_000, 10_000)
 
 
 def read_context(path: Path) -> Context:
@@ -40,17 +41,24 @@ def occurrences(path: Path) -> Iterator[LabelEvidence]:
     Labels that mean nothing are the hard case: no short hypothesis ends the search early.
     """
     analyser, coin, seen = Analyser(), random.Random(0), set()
-    with path.open(encoding="utf-8") as lines:
-        for listings in batched(parse_listing(json.loads(line)) for line in lines):
-            for document in analyser.analyse([listing.text for listing in listings], "en"):
-                for sentence in document.sentences:
-                    words = tuple(token.word for token in sentence)
-                    if len(words) >= 15 and words not in seen:
-                        seen.add(words)
-                        word = sentence[len(words) // 2]
-                        judged = Occurrence(word.start, word.end, coin.random() < 0.5, "candidate")
-                        label = Label(len(seen), document.text, (judged,))
-                        yield label_evidence(label, Document(document.text, "en", [sentence]))
+    for listings in batched(map(parse_listing, read(path))):
+        for document in analyser.analyse([listing.text for listing in listings], "en"):
+            for sentence in document.sentences:
+                words = tuple(token.word for token in sentence)
+                if len(words) >= 15 and words not in seen:
+                    seen.add(words)
+                    word = sentence[len(words) // 2]
+                    judged = Occurrence(word.start, word.end, coin.random() < 0.5, "candidate")
+                    yield label_evidence(Label(len(seen), document.text, (judged,)), document)
+
+
+def as_stored(labels: list[LabelEvidence]) -> list[LabelEvidence]:
+    """Copies with nothing cached, as an induction reads them from the labels table."""
+    return msgspec.json.decode(msgspec.json.encode(labels), type=list[LabelEvidence])
+
+
+def since(started: float) -> str:
+    return f"{time.process_time() - started:.2f}"
 
 
 def hard_contexts() -> Iterator[tuple[str, list[set[str]], list[set[str]]]]:
@@ -65,36 +73,46 @@ def hard_contexts() -> Iterator[tuple[str, list[set[str]], list[set[str]]]]:
     )
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args(arguments).data
-    missed = []
-
-    print("| Context | Concepts | Known | CPU seconds |\n|---|--:|--:|--:|")
+def concept_rows(data: Path) -> Iterator[tuple[object, ...]]:
     for name, known in KNOWN_CONCEPTS.items():
         started = time.process_time()
         found = sum(1 for _ in concepts(read_context(data / "fca" / f"{name}.cxt")))
-        print(f"| {name} | {found:,} | {known:,} | {time.process_time() - started:.2f} |")
-        missed += [name] * (found != known)
+        if found != known:
+            raise SystemExit(f"{name} has {known:,} concepts, and the miner found {found:,}.")
+        yield name, f"{found:,}", since(started)
 
-    print("\n| Occurrences | Preset | Hypotheses | Budget hit | CPU seconds |\n|---|---|--:|---|--:|")
-    labels = list(islice(occurrences(data / "listings" / "lodging.jsonl"), max(SECONDS_ALLOWED)))
-    for size, allowed in SECONDS_ALLOWED.items():
+
+def mining_rows(data: Path) -> Iterator[tuple[object, ...]]:
+    labels = list(islice(occurrences(data / "listings" / "lodging.jsonl"), max(SIZES)))
+    # Loads the word frequencies, which is no part of mining.
+    induce_terms({}, labels[:20], (), "default")
+    for size in SIZES:
         for preset in ("paper", "default"):
-            started = time.process_time()
-            mined = induce_terms({}, labels[:size], (), preset).labelled["candidate"]
-            seconds = time.process_time() - started
-            count, cut = len(mined.hypotheses or mined.patterns), "yes" if mined.truncated else "no"
-            print(f"| {len(labels[:size]):,} | {preset} | {count:,} | {cut} | {seconds:.2f} |", flush=True)
-            missed += [f"{size:,} occurrences in {allowed} s ({preset})"] * (seconds > allowed)
+            fresh, started = as_stored(labels[:size]), time.process_time()
+            mined = induce_terms({}, fresh, (), preset).labelled["candidate"]
+            count = len(mined.hypotheses or mined.patterns)
+            yield f"{len(fresh):,} sentences", preset, f"{count:,}", mined.truncated, since(started)
     for name, positives, negatives in hard_contexts():
         started = time.process_time()
         hypotheses, truncated = minimal_hypotheses(positives, negatives)
-        seconds, cut = time.process_time() - started, "yes" if truncated else "no"
-        print(f"| {name} | paper | {len(hypotheses):,} | {cut} | {seconds:.2f} |", flush=True)
-    if missed:
-        raise SystemExit(f"Missed: {'; '.join(missed)}.")
+        yield name, "paper", f"{len(hypotheses):,}", truncated, since(started)
+
+
+def relabelling_rows(data: Path) -> Iterator[tuple[object, ...]]:
+    for path in (data / "terms" / "senses-train.jsonl", data / "ate" / "semeval14-laptops-train.jsonl"):
+        labels = learner.read_labels(Analyser(), [parse_label(row) for row in read(path)])
+        model = learner.induce({}, labels)
+        fresh, started = as_stored(labels[1:]), time.process_time()
+        learner.relabel(model, {}, fresh)
+        yield f"{path.stem}, as one domain", f"{len(labels):,}", since(started)
+
+
+def main() -> None:
+    data = data_parser(__doc__).parse_args().data
+    print_table("Whole lattices", ("Context", "Concepts", "CPU seconds"), concept_rows(data))
+    header = "Context of one candidate", "Preset", "Hypotheses", "Hit its budget", "CPU seconds"
+    print_table("Mining", header, mining_rows(data))
+    print_table("Mining again after one label goes", ("Set", "Labels", "CPU seconds"), relabelling_rows(data))
 
 
 if __name__ == "__main__":

@@ -1,21 +1,16 @@
 """The quality of term validation beside a logistic regression, and of aspects learned with labels.
 
-python benchmarks/term_quality.py --data DIR [--cross-validate]
+python -m benchmarks.term_quality --data DIR [--cross-validate]
 
 DIR holds terms/ and ate/, and the scorer is DIR/../tools/score.py.
 """
 
-import argparse
-import json
-import subprocess
-import sys
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
+from benchmarks.evaluation import Row, data_parser, print_table, read, scorer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -29,29 +24,14 @@ from aspectmodels.terms.evaluation import cross_validate, macro_f1
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.text.analyser import Analyser
 
-Rows = list[dict[str, Any]]
+Rows = list[Row]
 
 PRESETS: tuple[Preset, ...] = ("paper", "default")
 TERM_SETS = ("senses", "acter-fr")
 
 
-def read(path: Path) -> Rows:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def score(data: Path, task: str, gold: Path, events: Iterable[object]) -> dict[str, float]:
-    with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
-        file.writelines(msgspec.json.encode(event) + b"\n" for event in events)
-        file.flush()
-        command = [
-            sys.executable,
-            str(data.resolve().parent / "tools" / "score.py"),
-            task,
-            str(gold),
-            file.name,
-        ]
-        return dict(json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
+def plain(events: Iterable[object]) -> Rows:
+    return [msgspec.json.decode(msgspec.json.encode(event)) for event in events]
 
 
 def by_domain(analyser: Analyser, rows: Rows) -> dict[str, list[LabelEvidence]]:
@@ -90,65 +70,57 @@ def logistic_regression(analyser: Analyser, train: Rows, test: Rows) -> Rows:
     return events
 
 
-def validation_table(data: Path) -> None:
-    print("| Macro F1 (share decided) | paper | logistic regression | default |\n|---|--:|--:|--:|")
+def validation_rows(data: Path) -> Iterator[list[str]]:
     analyser = Analyser()
     for name in TERM_SETS:
-        gold = data / "terms" / f"{name}-test.jsonl"
-        train, test = read(data / "terms" / f"{name}-train.jsonl"), read(gold)
-        paper, default = (
-            aspectmodels.validate(test, aspectmodels.learn((), train, preset=p)) for p in PRESETS
-        )
+        train, test = (read(data / "terms" / f"{name}-{part}.jsonl") for part in ("train", "test"))
+        models = (aspectmodels.learn((), train, preset=preset) for preset in PRESETS)
+        paper, default = (plain(aspectmodels.validate(test, model)) for model in models)
         scores = [
-            score(data, "terms", gold, e)
-            for e in (paper, logistic_regression(analyser, train, test), default)
+            scorer(data).terms(test, e) for e in (paper, logistic_regression(analyser, train, test), default)
         ]
-        print(f"| {name} |", *(f"{s['macro_f1']} ({s['decided']:.0f}%) |" for s in scores), flush=True)
+        yield [name, *(f"{score['macro_f1']} ({score['decided']:.0f}%)" for score in scores)]
 
 
-def aspect_table(data: Path) -> None:
-    print(
-        "| SemEval-2014 F1 | no labels | 100 labelled | all labelled | labels alone |\n|---|--:|--:|--:|--:|"
-    )
+def aspect_rows(data: Path) -> Iterator[list[str]]:
     for name in ("laptops", "restaurants"):
-        gold = data / "ate" / f"semeval14-{name}-test.jsonl"
-        train, test = read(data / "ate" / f"semeval14-{name}-train.jsonl"), read(gold)
-        models = (
-            aspectmodels.learn(*s) for s in ((train, []), (train, train[:100]), (train, train), ([], train))
-        )
-        scores = [score(data, "ate", gold, aspectmodels.extract(test, model)) for model in models]
-        print(f"| {name} |", *(f"{s['f1']} |" for s in scores), flush=True)
+        train, test = (read(data / "ate" / f"semeval14-{name}-{part}.jsonl") for part in ("train", "test"))
+        sources = (train, []), (train, train[:100]), (train, train), ([], train)
+        models = (aspectmodels.learn(listings, labels) for listings, labels in sources)
+        yield [name, *(scorer(data).ate(test, plain(aspectmodels.extract(test, m)))["f1"] for m in models)]
 
 
-def cross_validation_table(data: Path) -> None:
-    print("| By document: macro F1 (decided, rightly) | paper | default |\n|---|--:|--:|")
+def cross_validation_rows(data: Path) -> Iterator[list[str]]:
     analyser = Analyser()
     for name in ("senses-train", "acter-fr-train", "termith-fr"):
         domains = by_domain(analyser, read(data / "terms" / f"{name}.jsonl"))
-        cells = []
         for preset in PRESETS:
             results = [cross_validate(labels, preset) for labels in domains.values()]
             f1 = macro_f1([candidate for result in results for candidate in result.candidates]) or 0
             total = sum(r.occurrences for r in results)
             decided = sum(r.occurrences * r.decided for r in results)
             right = sum(r.occurrences * r.decided * r.accuracy_when_decided for r in results)
-            cells.append(f"{100 * f1:.1f} ({decided / total:.0%}, {right / decided:.0%}) |")
-        print(f"| {name} |", *cells, flush=True)
+            yield [name, preset, f"{100 * f1:.1f}", f"{decided / total:.0%}", f"{right / decided:.0%}"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument(
-        "--cross-validate", action="store_true", help="use the training files, not the test files"
-    )
+    parser = data_parser(__doc__)
+    parser.add_argument("--cross-validate", action="store_true", help="use the training files only")
     options = parser.parse_args(arguments)
     if options.cross_validate:
-        cross_validation_table(options.data)
-    else:
-        validation_table(options.data)
-        print()
-        aspect_table(options.data)
+        header = "Labels", "Preset", "Macro F1", "Decided", "Right when decided"
+        print_table("Cross-validation by document", header, cross_validation_rows(options.data))
+        return
+    print_table(
+        "Term validation: macro F1 (share decided)",
+        ("Test set", "paper", "logistic regression", "default"),
+        validation_rows(options.data),
+    )
+    print_table(
+        "SemEval-2014 aspect terms: F1",
+        ("Test set", "no labels", "100 labelled", "all labelled", "labels alone"),
+        aspect_rows(options.data),
+    )
 
 
 if __name__ == "__main__":

@@ -98,6 +98,8 @@ class SpanDescriber:
         self._passage = passage
         self._degrees = degrees
         self._word_degrees = [degrees(f"~{lemma}") for lemma in passage.lemmas]
+        # A lowered minimum score brings aspects of a kind that the context never saw.
+        aspects = [aspect for aspect in aspects if aspect.score >= _SCORES[0]]
         self._headed = {aspect.head.end: aspect for aspect in with_nested(aspects)}
         self._covered = {i for aspect in aspects for i in range(*passage.tokens_at(aspect.start, aspect.end))}
 
@@ -123,7 +125,7 @@ class SpanDescriber:
         part = "term" if offset == aspect.term.start else "whole" if offset == aspect.start else "part"
         return [
             f"aspect={part}",
-            *(f"aspect={part}\taspect-score={at}+" for at in _SCORES if aspect.score >= at),
+            *(f"aspect={part}\taspect-score={at}+" for at in _SCORES[1:] if aspect.score >= at),
         ]
 
     def _inside(self, start: int, end: int, opens: bool) -> list[str]:
