@@ -92,12 +92,11 @@ def validate(
     listings: Listings,
     model: Model,
     *,
-    min_score: float | None = None,
     spacy_model: str | None = None,
     jobs: int = 1,
 ) -> Iterator[TermEvent]:
     """A term event for each listing, in order."""
-    return _apply(_Applying(Extractor.validate, model, min_score, Analyser(spacy_model)), listings, jobs)
+    return _apply(_Applying(Extractor.validate, model, None, Analyser(spacy_model)), listings, jobs)
 
 
 def _apply(job: "_Applying[Event]", listings: Listings, jobs: int) -> Iterator[Event]:

@@ -1,4 +1,6 @@
 import random
+import re
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -156,3 +158,10 @@ def test_the_vocabulary_is_ranked_and_a_diff_names_what_changed(homes_model):
 def test_mistakes_name_their_remedy(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_the_example_in_the_docs_prints_what_they_show(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    code, output = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    exec(code, {})
+    assert capsys.readouterr().out == output

@@ -1,7 +1,8 @@
 """Learns how a domain's words combine, from its counted noun phrases."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from aspectmodels.aspects.cpmi import cpmi
@@ -11,90 +12,97 @@ from aspectmodels.text.chunking import letters
 from aspectmodels.text.retagging import Role
 
 MIN_USES = 4
+# A number before a singular head cannot count it, so it counts the noun between: "3 door car".
+_COUNTED_MODIFIER = re.compile(r"C[-J]*([NS]).*N$")
+
+Pair = tuple[str, str]
 
 
-def learn_grammar(phrases: Sequence[CountedPhrase], word_uses: Mapping[str, int]) -> Grammar:
-    heads: Counter[str] = Counter()
-    modifiers: Counter[str] = Counter()
-    finals: Counter[tuple[str, str]] = Counter()
-    inner: Counter[tuple[str, str]] = Counter()
-    followers: dict[tuple[str, str], set[str]] = defaultdict(set)
-    counted: Counter[str] = Counter()
-    pair_kinds: dict[tuple[str, str], str] = {}
-    disagreeing: Counter[str] = Counter()
+def learn_grammar(phrases: Iterable[CountedPhrase], word_uses: Mapping[str, int]) -> Grammar:
+    seen = _Combinations(word_uses)
     for phrase in phrases:
-        words, kinds, uses = phrase.words, letters(phrase.tags), phrase.uses
-        heads[words[-1]] += uses
+        seen.add(phrase)
+    counted = frozenset(filter(seen.is_counted_feature, seen.counted))
+    size = seen.heads.total() + seen.modifiers.total()
+    return Grammar(
+        seen.roles(),
+        frozenset(" ".join(pair) for pair in seen.modified_heads if seen.is_bond(pair)),
+        frozenset(" ".join(p) for p in seen.endings if p[0] not in counted and seen.is_name(p, size)),
+        counted,
+        frozenset(filter(seen.is_verb, seen.disagreeing)),
+    )
+
+
+class _Combinations:
+    def __init__(self, word_uses: Mapping[str, int]) -> None:
+        self.word_uses = word_uses
+        self.heads: Counter[str] = Counter()
+        self.modifiers: Counter[str] = Counter()
+        # A head with the word before it.
+        self.endings: Counter[Pair] = Counter()
+        # For two neighbouring modifiers, the heads that they stand before, and their tags' letters.
+        self.modified_heads: dict[Pair, Counter[str]] = defaultdict(Counter)
+        self.kinds: dict[Pair, str] = {}
+        self.counted: Counter[str] = Counter()
+        # Plural heads after "a" or "this".
+        self.disagreeing: Counter[str] = Counter()
+
+    def add(self, phrase: CountedPhrase) -> None:
+        words, uses = phrase.words, phrase.uses
+        self.heads[words[-1]] += uses
         if len(words) == 1:
-            continue
+            return
+        kinds = letters(phrase.tags)
         for word in words[:-1]:
-            modifiers[word] += uses
-        finals[words[-2], words[-1]] += uses
+            self.modifiers[word] += uses
+        self.endings[words[-2], words[-1]] += uses
         if kinds[-2:] in ("NS", "PS") and phrase.left in (AFTER_A, AFTER_THIS):
-            disagreeing[words[-1]] += uses
+            self.disagreeing[words[-1]] += uses
         for at, pair in enumerate(pairwise(words[:-1])):
             if kinds[at] in "JNVGP" and kinds[at + 1] in "JNVGP":
-                inner[pair] += uses
-                pair_kinds[pair] = kinds[at : at + 2]
-                followers[pair].add(words[-1])
-        if (
-            kinds[-1] == "N"
-            and (at := kinds.replace("-", "J").find("C")) >= 0
-            and words[at] not in ("1", "one")
-        ):
-            noun = len(kinds) - len(kinds[at + 1 :].lstrip("J-"))
-            if noun < len(words) - 1 and kinds[noun] in "NS":
-                counted[words[noun]] += uses
-    size = heads.total() + modifiers.total()
-    return Grammar(
-        _roles(heads, modifiers, word_uses),
-        frozenset(
-            " ".join(pair)
-            for pair, uses in inner.items()
-            if _is_bond(pair, uses, finals, len(followers[pair]), pair_kinds[pair], modifiers, word_uses)
-        ),
-        frozenset(
-            f"{word} {head}"
-            for (word, head), uses in finals.items()
-            if uses >= MIN_USES
-            and uses >= 0.3 * modifiers[word]
-            and modifiers[word] >= 0.6 * word_uses.get(word, 0)
-            and cpmi(uses, modifiers[word], heads[head], size) > 0.5
-        ),
-        frozenset(word for word, uses in counted.items() if uses >= 2 and uses >= 0.3 * modifiers[word]),
-        frozenset(word for word, uses in disagreeing.items() if uses >= max(2, 0.1 * heads[word])),
-    )
+                self.modified_heads[pair][words[-1]] += uses
+                self.kinds[pair] = kinds[at : at + 2]
+        if (counted := _COUNTED_MODIFIER.search(kinds)) and words[counted.start()] not in ("1", "one"):
+            self.counted[words[counted.start(1)]] += uses
 
+    def roles(self) -> dict[str, Role]:
+        roles = {}
+        for word in sorted(self.heads.keys() | self.modifiers.keys()):
+            uses = max(self.word_uses.get(word, 0), self.heads[word] + self.modifiers[word])
+            if uses >= MIN_USES:
+                roles[word] = Role(100 * self.heads[word] // uses, 100 * self.modifiers[word] // uses)
+        return roles
 
-def _roles(heads: Counter[str], modifiers: Counter[str], word_uses: Mapping[str, int]) -> dict[str, Role]:
-    roles = {}
-    for word in sorted(heads.keys() | modifiers.keys()):
-        uses = max(word_uses.get(word, 0), heads[word] + modifiers[word])
-        if uses >= MIN_USES:
-            roles[word] = Role(100 * heads[word] // uses, 100 * modifiers[word] // uses)
-    return roles
+    def is_counted_feature(self, word: str) -> bool:
+        return self.counted[word] >= max(2, 0.2 * self.modifiers[word])
 
+    def is_verb(self, word: str) -> bool:
+        """A word that the tagger takes for a plural, as in "this flat benefits from"."""
+        return self.disagreeing[word] >= max(2, 0.1 * self.heads[word])
 
-def _is_bond(
-    pair: tuple[str, str],
-    uses: int,
-    finals: Counter[tuple[str, str]],
-    heads_modified: int,
-    kinds: str,
-    modifiers: Counter[str],
-    word_uses: Mapping[str, int],
-) -> bool:
-    """Two modifiers are one if the corpus hyphenates them, or if the first seldom goes without the second."""
-    first, second = pair
-    if word_uses.get(f"{first}-{second}", 0) >= max(1, 0.05 * uses):
-        return True
-    together = uses + finals[pair]
-    if together < 3:
-        return False
-    forward = together / modifiers[first]
-    backward = uses / modifiers[second]
-    if kinds[0] in "JV" and (kinds[1] in "JV" or (not finals[pair] and backward < 0.8)):
-        return forward >= 0.8 and together >= 10 and heads_modified > 1
-    return (heads_modified > 1 or finals[pair] > 0) and (
-        forward >= 0.5 or (backward >= 0.5 and forward >= 0.1)
-    )
+    def is_name(self, pair: Pair, size: int) -> bool:
+        """A fixed name: its first word mostly stands before this head, and seldom after "is"."""
+        word, head = pair
+        uses, as_modifier = self.endings[pair], self.modifiers[word]
+        return (
+            uses >= max(MIN_USES, 0.3 * as_modifier)
+            and as_modifier >= 0.6 * self.word_uses.get(word, 0)
+            and cpmi(uses, as_modifier, self.heads[head], size) > 0.5
+        )
+
+    def is_bond(self, pair: Pair) -> bool:
+        """Two modifiers are one if the corpus hyphenates them, or if one seldom goes without the other."""
+        first, second = pair
+        heads, alone = self.modified_heads[pair], self.endings[pair]
+        uses = heads.total()
+        if self.word_uses.get(f"{first}-{second}", 0) >= max(1, 0.05 * uses):
+            return True
+        forward = (uses + alone) / self.modifiers[first]
+        backward = uses / self.modifiers[second]
+        # Before one head only, they are as likely two stock qualifiers of it.
+        if uses + alone < 3 or (len(heads) == 1 and not alone):
+            return False
+        kinds = self.kinds[pair]
+        if kinds[0] in "JV" and (kinds[1] in "JV" or (not alone and backward < 0.8)):
+            return forward >= 0.8 and uses + alone >= 10
+        return forward >= 0.5 or (backward >= 0.5 and forward >= 0.1)

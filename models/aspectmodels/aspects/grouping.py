@@ -51,7 +51,7 @@ def _is_nested(words: Sequence[str], kinds: str, number: int, noun: int, grammar
         return False
     if words[noun] in grammar.counted_features or kinds[noun - 1] == "-":
         return True
-    if number and kinds[number - 1] == "P":
+    if number and kinds[number - 1] in "PN":
         return False
     return (
         kinds[-1] != "S"
@@ -89,7 +89,8 @@ def _joins(words: Sequence[str], kinds: str, at: int, grammar: Grammar) -> bool:
     if pair[0] == "M":
         return word in _EXTENTS
     if "C" in pair:
-        return (pair == "PC" and (kinds[-1] != "S" or "." in word)) or word in _FINISHING
+        # A number that cannot count the head belongs to the name before it: "Series 7 watch".
+        return (pair in ("PC", "NC") and (kinds[-1] != "S" or "." in word)) or word in _FINISHING
     if pair[1] in "MR" or pair[0] in "sU":
         return False
     return (

@@ -22,19 +22,20 @@ def predicates(sentence: Sentence, kinds: str, head: int, lemma: str, grammar: G
     """The modifiers that follow the head at `head`, placed in the sentence."""
     if head + 1 >= len(sentence):
         return ()
-    link = sentence[head + 1]
+    link, start = sentence[head + 1], head + 2
+    end: int | None
     if link.word in (":", "=") or (link.word in ("-", "–") and lemma in _ATTRIBUTES):
-        end = _value_end(sentence, kinds, head + 2, lemma)
+        end = _value_end(sentence, kinds, start, lemma)
     elif lemma in _ATTRIBUTES and kinds[head + 1] == "M":
-        return [Tree(head + 1, head + 1)]
+        start, end = head + 1, head + 2 + (kinds[head + 2 : head + 3] == "J")
     elif link.lemma == "be":
-        end = _adjectives_end(sentence, kinds, head + 2, grammar)
+        end = _adjectives_end(sentence, kinds, start, grammar)
     else:
         return ()
     if end is None:
         return ()
     words = [token.word for token in sentence[:end]]
-    return group(words, kinds[:end], head + 2, end, grammar)
+    return group(words, kinds[:end], start, end, grammar)
 
 
 def _adjectives_end(sentence: Sentence, kinds: str, start: int, grammar: Grammar) -> int | None:

@@ -80,7 +80,6 @@ def head_odds(lemma: str, usage: Usage, corpus_words: int, evaluative: float) ->
     odds = (
         -0.6
         + 1.2 * keyness
-        - 0.5 * max(0.0, general - 4.7) * (1 - evaluative)
         - usage.excess(usage.named, 0.1)
         * (1.0 + 6.0 * max(0.0, usage.excess(left[setting.AFTER_PLACE], 0.15)))
         - 1.5 * usage.in_names / (usage.in_names + 3 * usage.uses + 3)
