@@ -95,14 +95,15 @@ class Installation:
 
 
 class Bench:
-    def __init__(self, broker, folder, data, baseline):
+    def __init__(self, broker, folder, data, baseline, limit):
         self.broker, self.folder, self.data, self.baseline = broker, folder, data, baseline
+        self.limit = limit
         self.realestate = self.read("realestate")
         self.capacity = None
 
     def read(self, domain):
         lines = (self.data / "listings" / f"{domain}.jsonl").read_bytes().splitlines()
-        return [orjson.loads(line) for line in lines]
+        return [orjson.loads(line) for line in lines[: self.limit]]
 
     @asynccontextmanager
     async def installation(self, cores=(WORKER_CORE,)):
@@ -183,6 +184,24 @@ class Bench:
                     f"latency at {rate:,.0f} listings/s" + (", during inductions" if inducing else ""),
                     f"p50 {cuts[49] * 1000:.0f} ms, p99 {cuts[98] * 1000:.0f} ms",
                 )
+            show("from a label to a serving model", f"{await self._label_delay(site):.1f} s")
+
+    async def _label_delay(self, site):
+        def serving(status):
+            return site.cluster.version("realestate", status.domains["realestate"].model)
+
+        started = time.perf_counter()
+        label = {
+            "id": "x",
+            "domain": "realestate",
+            "text": "A park nearby",
+            "start": 2,
+            "end": 6,
+            "label": True,
+        }
+        await site.cluster.publish_label(label)
+        await site.until(lambda status: serving(status).labels)
+        return time.perf_counter() - started
 
     async def _delays(self, site, listings, rate, inducing):
         """From when each listing was due to be sent until its aspect event is read."""
@@ -269,11 +288,12 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--baseline", type=Path, help="default: DIR/../tools/noun_chunks.py")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--listings", type=int, help="only so many of each file, for a quick look")
     options = parser.parse_args()
     baseline = options.baseline or options.data / ".." / "tools" / "noun_chunks.py"
     os.sched_setaffinity(0, {OTHER_CORE})
     with tempfile.TemporaryDirectory() as folder, LocalBroker(Path(folder, "kafka"), free_port()) as broker:
-        bench = Bench(broker.address, Path(folder), options.data, baseline)
+        bench = Bench(broker.address, Path(folder), options.data, baseline, options.listings)
         for part in options.only:
             asyncio.run(getattr(bench, part)())
 

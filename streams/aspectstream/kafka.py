@@ -1,14 +1,17 @@
 """Connections to Kafka, and the topics. Failures come out as one sentence that names the remedy."""
 
 import asyncio
+import random
 import ssl
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import lru_cache
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import collect_hosts, create_conn
+from aiokafka.partitioner import murmur2
 from aiokafka.protocol.metadata import MetadataRequest
 
 from aspectmodels.errors import AspectError
@@ -63,6 +66,16 @@ class KafkaProblem(AspectError):
 
 def topic(settings: Settings, name: str) -> str:
     return settings.prefix + name
+
+
+@lru_cache(maxsize=16)
+def partition_of(key: bytes, partitions: int) -> int:
+    """As the Java client chooses it. The hash is slow in Python, and an id's events come in pairs."""
+    return int(murmur2(key) & 0x7FFFFFFF) % partitions
+
+
+def _choose_partition(key: bytes | None, partitions: list[int], available: list[int]) -> int:
+    return random.choice(available or partitions) if key is None else partition_of(key, len(partitions))
 
 
 def ssl_context(settings: Settings) -> ssl.SSLContext | None:
@@ -188,7 +201,13 @@ async def admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
 async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafkaProducer]:
     """Idempotent and compressing. `await send()` only enqueues: await the future that it returns."""
     await check_connection(settings)
-    defaults = {"enable_idempotence": True, "compression_type": "lz4", "max_batch_size": 262_144}
+    defaults = {
+        "enable_idempotence": True,
+        # The client's lz4 is the slow, thorough kind.
+        "compression_type": "zstd",
+        "max_batch_size": 262_144,
+        "partitioner": _choose_partition,
+    }
     client = AIOKafkaProducer(**client_options(settings) | defaults | options)
     async with _running(settings, client.start, client.stop, client.client):
         yield client

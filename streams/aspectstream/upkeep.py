@@ -9,7 +9,7 @@ from aspectstream.context import Context
 from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
 from aspectstream.state.partition import Partition
 from aspectstream.state.rows import Row
-from aspectstream.state.work import Op, Ticket, order, partition_of
+from aspectstream.state.work import Op, Ticket, order
 from aspectstream.status import CONSUMED
 from aspectstream.tenure import Tenure
 from aspectstream.transfer import Message
@@ -55,7 +55,7 @@ async def answer(context: Context, tenure: Tenure) -> None:
         for name, request in cluster.board.all(Request).items():
             if request.action == "locate" and name not in cluster.board.all(Answer):
                 id = (request.subject or "").encode()
-                if owned := partitions.get(partition_of(id, cluster.sizes[kafka.LISTINGS_WORK])):
+                if owned := partitions.get(kafka.partition_of(id, cluster.sizes[kafka.LISTINGS_WORK])):
                     row = owned.get(id)
                     place = (row.position.partition, row.position.offset) if row and row.live else None
                     notes.append(post(name, Answer(time.time(), place=place)))

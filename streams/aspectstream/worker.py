@@ -1,6 +1,7 @@
 """One worker: its start, its duties while it holds partitions, its health, and its end."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -41,6 +42,7 @@ HEARTBEAT_SECONDS = 1.0
 STUCK_SECONDS = 120
 STOP_SECONDS = 12
 GOODBYE_SECONDS = 3
+GC_ALLOCATIONS = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +118,9 @@ class Worker:
     async def _stream(self) -> None:
         await self.analyse([Listing("", "This loads the language pipeline.")])
         await self._context.serving.refresh()
+        # Collections would go over the pipeline's objects again and again, and stall every thread.
+        gc.freeze()
+        gc.set_threshold(GC_ALLOCATIONS)
         self._loaded = True
         await self._app.run_until_failure()
 

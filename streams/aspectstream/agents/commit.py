@@ -1,12 +1,14 @@
 """The commit order, which makes every record end in an output at least once and count exactly once."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass, field
 
 from aspectmodels.errors import BadRecordError
 from aspectstream import faults
 from aspectstream.context import Context, Lane
 from aspectstream.dead_letters import Refusal
+from aspectstream.metrics import RecordOutcome
 from aspectstream.state.rows import Row, Stage, encode
 from aspectstream.state.work import Op, Task, Ticket, order
 from aspectstream.tenure import Fenced, Offsets, Tenure
@@ -24,6 +26,7 @@ class Changes:
     outputs: list[Message] = field(default_factory=list)
     rows: dict[int, dict[bytes, Row]] = field(default_factory=dict)
     published: list[float] = field(default_factory=list)
+    outcomes: Counter[RecordOutcome] = field(default_factory=Counter)
     stored: dict[bytes, Row | None] = field(default_factory=dict)
 
     def held(self, task: Task) -> Row | None:
@@ -87,6 +90,8 @@ async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
     for message, offset in zip(changelog, offsets, strict=True):
         assert message.partition is not None
         lane.partitions[message.partition].restored = offset + 1
+    for outcome, count in changes.outcomes.items():
+        context.metrics.count_records(lane.source, outcome, count)
     faults.reach("committed")
 
 

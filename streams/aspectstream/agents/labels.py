@@ -40,7 +40,7 @@ async def keep_labels(
             changes.write(task, held.domain, held.stage, held.payload)
         elif news and task.value is None:
             changes.write(task, "", Stage.DELETED)
-            context.metrics.count_records("labels", "deleted")
+            changes.outcomes["deleted"] += 1
         elif index in labels and (news or (op is Op.SPELL and changes.current(task))):
             domain = labels[index].domain
             result = admit(domain, domains, context.settings.max_domains) or evidence[index]
@@ -48,9 +48,9 @@ async def keep_labels(
                 changes.refuse(task, result)
             else:
                 changes.write(task, domain, Stage.FINAL, result)
-                context.metrics.count_records("labels", "processed", news)
+                changes.outcomes["processed"] += news
         elif op is Op.LIVE:
-            context.metrics.count_records("labels", "superseded")
+            changes.outcomes["superseded"] += 1
     await commit(changes, tenure, ends)
 
 

@@ -88,7 +88,7 @@ def _settle(changes: Changes, task: Task, result: Analysis | BadRecordError | No
     if changes.is_news(task):
         _take_version(changes, task, result)
     elif op is Op.LIVE:
-        changes.context.metrics.count_records("listings", "superseded")
+        changes.outcomes["superseded"] += 1
     elif op is Op.DOUBT and (held := changes.held(task)):
         if held.stage is Stage.DELETED:
             _emit(changes, task, None, None)
@@ -98,21 +98,20 @@ def _settle(changes: Changes, task: Task, result: Analysis | BadRecordError | No
 
 
 def _take_version(changes: Changes, task: Task, result: Analysis | BadRecordError | None) -> None:
-    metrics = changes.context.metrics
     if task.value is None:
         _emit(changes, task, None, None)
         changes.write(task, "", Stage.DELETED)
-        metrics.count_records("listings", "deleted")
+        changes.outcomes["deleted"] += 1
     elif isinstance(result, BadRecordError):
         changes.refuse(task, result)
     elif result is None or not result.aspects:
         # Older than the stored row, yet newer than one in this slice: clocks disagree between partitions.
-        metrics.count_records("listings", "superseded")
+        changes.outcomes["superseded"] += 1
     else:
         _emit(changes, task, result.aspects, result.terms)
         changes.write(task, result.domain, result.stage, result.payload)
         changes.published.append(task.ticket.position.timestamp / 1000)
-        metrics.count_records("listings", "processed")
+        changes.outcomes["processed"] += 1
 
 
 def _revisit(changes: Changes, task: Task, row: Row, result: Analysis | BadRecordError | None) -> None:

@@ -4,6 +4,7 @@ It takes jobs on standard input and ends when that closes, so it never outlives 
 """
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -121,6 +122,9 @@ def _serve() -> None:
     # Ctrl-C reaches the whole process group; the worker decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    # A job makes millions of objects and hardly a cycle, so collect between jobs only.
+    gc.freeze()
+    gc.disable()
     while length := int.from_bytes(jobs.read(_LENGTH_BYTES)):
         try:
             reply = perform(msgspec.msgpack.decode(jobs.read(length), type=Job))
@@ -131,6 +135,7 @@ def _serve() -> None:
             replies.flush()
         except BrokenPipeError:
             os._exit(0)
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from typing import Literal
 from aspectstream.settings import Settings
 from aspectstream.state.catalogue import Basis, Version
 
-# Waiting for the domain to grow by half keeps all inductions together at three times the last one.
-GROWTH = 0.5
+# Waiting for the domain to double keeps all inductions together at twice the last one.
+GROWTH = 1.0
 # However small a domain is, it soon gets a first model.
 FIRST_MODEL_SECONDS = 5.0
 # Labels come in bursts: wait for a pause, but not for long.

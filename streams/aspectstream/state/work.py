@@ -7,7 +7,6 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from aiokafka import ConsumerRecord
-from aiokafka.partitioner import murmur2
 from msgspec import Struct
 
 from aspectstream.state.rows import Position, decode, encode
@@ -51,8 +50,3 @@ class Task(NamedTuple):
 
 def order(topic: str, id: bytes, ticket: Ticket, value: bytes | None = None) -> Message:
     return Message(topic, id, value, [(_HEADER, encode(ticket))])
-
-
-def partition_of(id: bytes, partitions: int) -> int:
-    """As the producer chooses it, and as Java's does."""
-    return int(murmur2(id) & 0x7FFFFFFF) % partitions
