@@ -52,7 +52,10 @@ def run(seed, records, faults, folder, *, rebalance_fix=True):
                     name, *step = fault.split()
                     getattr(fleet, name)(*step)
                     fleet.settle()
-            result.records, fault = feeder.sent, "the last fault"
+            fault = "the last fault"
+            if not rebalance_fix:
+                _commit_past_losses(fleet, feeder)
+            result.records = feeder.sent
             print(time.strftime("%X"), "checking", file=diary)
             result.evidence = Evidence.gather(cluster, _rest(fleet), len(fleet.running))
         except AssertionError as hang:
@@ -64,6 +67,20 @@ def run(seed, records, faults, folder, *, rebalance_fix=True):
         result.problems += fleet.problems
         result.gave_up = fleet.gave_up
     return result
+
+
+def _commit_past_losses(fleet, feeder):
+    """Records skipped at the very end would show as a hang. A later one turns them into a silent loss."""
+    lags = [None]
+
+    def drained():
+        lags.append(fleet.cluster.status()["lag"])
+        if lags[-1] == lags[-2]:
+            feeder.burst(100)
+            feeder.flush()
+        return lags[-1] == 0
+
+    wait_for(drained, "the lag to reach 0", DEADLINE)
 
 
 def _rest(fleet):

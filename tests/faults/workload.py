@@ -64,7 +64,10 @@ class Feeder:
         self._done.set()
         self._thread.join()
         if not failure:
-            assert self._producer.flush(120) == 0 and not self._failures, self._failures[:3]
+            self.flush()
+
+    def flush(self):
+        assert self._producer.flush(120) == 0 and not self._failures, self._failures[:3]
 
     def burst(self, count):
         with self._lock:
