@@ -9,6 +9,7 @@ LogFormat = Literal["text", "json"]
 
 # These narrate every rebalance and retry, so they are heard only when they warn, or when debugging.
 _LIBRARIES = ("aiohttp", "aiokafka", "asyncio", "faust", "mode")
+_REPEAT_SECONDS = 30
 
 
 class JsonFormatter(logging.Formatter):
@@ -25,9 +26,30 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(entry)
 
 
+class RepeatFilter(logging.Filter):
+    """Lets a library say the same thing once in a while. With Kafka away, they say it 100 times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+        self._since = 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info or record.name.partition(".")[0] not in _LIBRARIES:
+            return True
+        if abs(record.created - self._since) > _REPEAT_SECONDS:
+            self._said, self._since = set(), record.created
+        message = record.getMessage()
+        new = message not in self._said
+        self._said.add(message)
+        return new
+
+
 def configure_logging(level: str = "info", log_format: LogFormat = "text") -> None:
     """Replace the root logger's handlers. Python's warnings become log records too."""
     handler = logging.StreamHandler()
+    if level != "debug":
+        handler.addFilter(RepeatFilter())
     if log_format == "json":
         handler.setFormatter(JsonFormatter())
     else:
@@ -37,3 +59,6 @@ def configure_logging(level: str = "info", log_format: LogFormat = "text") -> No
     threshold = logging.getLogger().level
     for name in _LIBRARIES:
         logging.getLogger(name).setLevel(logging.WARNING if threshold == logging.INFO else threshold)
+    # When debugging, the Kafka client prints each request, and so the password that it logs in with.
+    if threshold < logging.INFO:
+        logging.getLogger("aiokafka").setLevel(logging.INFO)

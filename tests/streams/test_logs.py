@@ -5,7 +5,8 @@ import sys
 SCRIPT = r"""
 import logging, sys, warnings
 from aspectstream.logs import configure_logging
-configure_logging("info", sys.argv[1])
+configure_logging(*sys.argv[1:])
+logging.getLogger("aiokafka.conn").debug("password")
 logging.getLogger("aiokafka.consumer").info("chatter")
 logging.getLogger("aspectstream").info("two\nlines, %s", "half \ud83d")
 warnings.warn("old")
@@ -16,9 +17,9 @@ except ZeroDivisionError:
 """
 
 
-def log(log_format):
+def log(log_format, level="info", script=SCRIPT):
     done = subprocess.run(
-        [sys.executable, "-c", SCRIPT, log_format], capture_output=True, text=True, check=True
+        [sys.executable, "-c", script, level, log_format], capture_output=True, text=True, check=True
     )
     assert done.stdout == ""
     return done.stderr
@@ -35,3 +36,14 @@ def test_each_json_record_is_one_line():
 def test_libraries_are_heard_only_when_they_warn():
     text = log("text")
     assert "crashed" in text and "chatter" not in text
+
+
+def test_debugging_does_not_print_requests_to_kafka():
+    text = log("text", "debug")
+    assert "chatter" in text and "password" not in text
+
+
+def test_a_library_s_repeats_are_dropped_and_ours_are_not():
+    repeats = "logging.getLogger('aiokafka').error('node %d', n % 2), logging.warning('ours')"
+    text = log("text", script=f"{SCRIPT}\nfor n in range(9): {repeats}")
+    assert [text.count(words) for words in ("node 0", "node 1", "ours")] == [1, 1, 9]
