@@ -16,7 +16,7 @@ OUTCOMES: tuple[RecordOutcome, ...] = ("processed", "deleted", "superseded", "de
 LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 INDUCTION_BOUNDS = (0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 # Producers choose the domains, so only this many get series of their own.
-MAX_DOMAIN_LABELS = 50
+MAX_DOMAIN_LABELS = 100
 OTHER_DOMAINS = "(other)"
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 import orjson
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from msgspec import Struct
 
 from aspectmodels.records import parse_label, parse_listing
@@ -70,24 +71,25 @@ class Api:
         self._review = Review(self._reader, self._analyst)
 
     def routes(self) -> list[web.RouteDef]:
+        live = self._needing_kafka
         return [
             web.get("/api/overview", self.overview),
-            web.get("/api/feed", self.feed),
-            web.get("/api/listing", self.listing),
-            web.get("/api/dead-letters", self.dead_letters),
+            web.get("/api/feed", live(self.feed)),
+            web.get("/api/listing", live(self.listing)),
+            web.get("/api/dead-letters", live(self.dead_letters)),
             web.get("/api/models", self.models),
             web.get("/api/vocabulary", self.vocabulary),
             web.get("/api/head", self.head),
             web.get("/api/diff", self.diff),
             web.get("/api/terms", self.terms),
             web.get("/api/term", self.term),
-            web.get("/api/review", self.review),
+            web.get("/api/review", live(self.review)),
             web.post("/api/analyse", self.analyse),
-            web.post("/api/labels", self.labels),
-            web.post("/api/induce", self.induce),
-            web.post("/api/replay", self.replay),
-            web.post("/api/pin", self.pin),
-            web.post("/api/unpin", self.unpin),
+            web.post("/api/labels", live(self.labels)),
+            web.post("/api/induce", live(self.induce)),
+            web.post("/api/replay", live(self.replay)),
+            web.post("/api/pin", live(self.pin)),
+            web.post("/api/unpin", live(self.unpin)),
         ]
 
     @asynccontextmanager
@@ -183,6 +185,13 @@ class Api:
     async def unpin(self, request: web.Request) -> web.Response:
         await self._cluster.unpin(_checked(await _json(request), Unpin).domain)
         return await self._changed({})
+
+    def _needing_kafka(self, handler: Handler) -> Handler:
+        async def checked(request: web.Request) -> web.StreamResponse:
+            self._monitor.require_kafka()
+            return await handler(request)
+
+        return checked
 
     async def _changed(self, answer: object) -> web.Response:
         """The overview that the caller asks for next must show the change."""

@@ -14,8 +14,7 @@ from msgspec import Struct
 from aspectmodels.errors import AspectError
 from aspectstream.cluster import Cluster
 from aspectstream.metrics import LATENCY_BOUNDS, Activity
-from aspectstream.state.control import Heartbeat
-from aspectstream.status import Status
+from aspectstream.status import Status, WorkerStatus
 from aspectstream.web.responses import RequestError
 
 SAMPLE_SECONDS = 2
@@ -73,7 +72,7 @@ def percentile(counts: Sequence[int], share: float) -> float | None:
     return LATENCY_BOUNDS[-1]
 
 
-def measure(now: float, lag: int, before: Iterable[Heartbeat], after: Iterable[Heartbeat]) -> Sample:
+def measure(now: float, lag: int, before: Iterable[WorkerStatus], after: Iterable[WorkerStatus]) -> Sample:
     """Each worker's rates run from its first beat in `before`, on its own clock."""
     earlier = {beat.id: beat for beat in reversed(list(before))}
     pairs: list[tuple[Activity, Activity, float]] = [
@@ -124,14 +123,16 @@ class Monitor:
         self._failure: str | None = None
         self._history: deque[Sample] = deque(maxlen=HISTORY_SECONDS // SAMPLE_SECONDS)
         self._inductions: set[Induction] = set()
-        self._beats: deque[list[Heartbeat]] = deque(maxlen=_WINDOW_SAMPLES)
+        self._beats: deque[list[WorkerStatus]] = deque(maxlen=_WINDOW_SAMPLES)
 
     async def run(self) -> None:
         while True:
             try:
                 self._record(await self.refresh())
             except (AspectError, KafkaError, TimeoutError):
-                self._failure = "Kafka does not answer, so these figures are old. Check the brokers."
+                self._failure = (
+                    "Kafka does not answer, so nothing is processed or updated. Check the brokers."
+                )
             except Exception:
                 log.exception("Cannot read the cluster's status")
                 self._failure = "The cluster's status cannot be read. This worker's log has the cause."
@@ -142,6 +143,11 @@ class Monitor:
             self._status = await self._cluster.status()
         self._failure = None
         return self._status
+
+    def require_kafka(self) -> None:
+        """Refuse at once what would only wait for a broker that is known to be away."""
+        if self._failure:
+            raise RequestError(503, "kafka_unavailable", self._failure)
 
     def overview(self) -> Overview:
         if self._status is None:

@@ -4,7 +4,6 @@ import hashlib
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
@@ -58,13 +57,19 @@ def passage(text: str, around: int) -> str:
     return words.rsplit(" ", 1)[0] if end < len(text) else words
 
 
-def most_doubtful_first(items: Iterable[Item]) -> list[Item]:
-    """Among equal doubts the commoner candidate comes first, as its label settles more."""
-    items = list(items)
+def most_doubtful_first(items: list[Item]) -> list[Item]:
+    """Among equal doubts the candidates take turns, the commoner first, as its label settles more."""
     frequency = Counter(item.validation.term for item in items)
-    return sorted(
-        items, key=lambda item: (abs(item.validation.score - 0.5), -frequency[item.validation.term])
-    )
+    turns: Counter[tuple[str, float]] = Counter()
+
+    def rank(item: Item) -> tuple[float, int, int]:
+        term, certainty = item.validation.term, abs(item.validation.score - 0.5)
+        turns[term, certainty] += 1
+        # With no evidence either way a word always scores a half, and would fill the head of the queue.
+        repeated = item.validation.basis == "none" and turns[term, certainty] > 1
+        return 1 if repeated else certainty, turns[term, certainty], -frequency[term]
+
+    return sorted(items, key=rank)
 
 
 class Review:
@@ -96,7 +101,9 @@ class Review:
         return Queue(served, ranked[:MAX_ITEMS] + settled[:MAX_ITEMS])
 
     async def _draw(self, domain: str, term: str | None) -> _Sample:
-        mention = re.compile(r"\b" + r"\W+".join(map(re.escape, (term or "").split())), re.IGNORECASE)
+        # Without its y, "amenity" finds "amenities" too.
+        words = (term or "").removesuffix("y").split()
+        mention = re.compile(r"\b" + r"\W+".join(map(re.escape, words)), re.IGNORECASE)
         passages: dict[str, Listing] = {}
         room = SAMPLE_CHARS
         async with self._reader.open() as topics:

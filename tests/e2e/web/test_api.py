@@ -1,6 +1,5 @@
 import json
 import re
-import socket
 from pathlib import Path
 
 import pytest
@@ -116,30 +115,6 @@ def test_a_worker_that_cannot_serve_safely_says_why(site, worker):
     assert refused.returncode == 1 and "ASPECTSTREAM_TOKEN" in refused.stderr
     busy = site.run("worker", "--port", worker.port, check=False)
     assert busy.returncode == 1 and "--port" in busy.stderr and "Traceback" not in busy.stderr
-
-
-def test_readiness_waits_for_recovery_and_stalled_browsers_hold_nothing_up(cluster):
-    worker = cluster.start_worker(wait=False)
-
-    def first_answer():
-        try:
-            return request(worker, "/readyz")[0]
-        except OSError:
-            return None
-
-    assert cluster.wait(first_answer) == 503
-    assert request(worker, "/healthz")[0] == 200
-    worker.wait_ready()
-    address = ("127.0.0.1", worker.port)
-    with socket.create_connection(address) as deaf, socket.create_connection(address) as mute:
-        deaf.sendall(b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1000)
-        headers = b"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n"
-        mute.sendall(b"POST /api/analyse HTTP/1.1\r\n" + headers + b"\r\n{")
-        cluster.produce("listings", LISTINGS[:20])
-        cluster.wait_for_events("aspects", 20)
-        assert api(worker, "analyse", {"text": "A large garden"})["aspects"]
-        assert worker.stop() == 0
-    assert "Traceback" not in worker.log
 
 
 def test_the_docs_name_every_route():

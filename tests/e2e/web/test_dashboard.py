@@ -106,6 +106,11 @@ def test_try_it_by_keyboard_alone(page, worker):
 
 def test_vocabulary_shows_a_head_and_what_a_new_version_gained(page, site, worker):
     visit(page, worker, "vocabulary", domain="realestate")
+    last = page.get_by_role("listbox").get_by_role("option").last
+    last.click()
+    expect(last).to_have_attribute("aria-selected", "true")
+    expect(last).to_be_in_viewport()
+    expect(last).to_be_focused()
     page.get_by_label("Find a head").fill("bedr")
     page.get_by_role("option", name="bedroom").first.click()
     expect(card(page, "Values").locator("li > :first-child")).to_contain_text(["2", "3"])
@@ -123,7 +128,7 @@ def test_vocabulary_shows_a_head_and_what_a_new_version_gained(page, site, worke
     page.get_by_role("button", name="Induce").click()
     expect(page.locator("#toasts")).to_contain_text("Induced realestate")
     visit(page, worker, "vocabulary", domain="realestate", since=before["model"])
-    expect(page.locator(".row", has_text="Heads gained")).to_contain_text("ORANGERY")
+    expect(page.locator(".changes > div", has_text="Heads gained")).to_contain_text("ORANGERY")
 
 
 def test_one_key_publishes_a_label_and_the_verdict_follows(page, site, worker):
@@ -139,7 +144,9 @@ def test_one_key_publishes_a_label_and_the_verdict_follows(page, site, worker):
     expect(card(page, "Hypotheses of")).to_contain_text("its own labels")
     queue = api(site.workers[1], "review", domain="bikes", term="frame")["items"]
     assert [item["id"] for item in queue if item["labelled"]] == [label["id"]]
-    doubts = [abs(item["validation"]["score"] - 0.5) for item in queue]
+    doubts = [
+        abs(item["validation"]["score"] - 0.5) for item in queue if item["validation"]["basis"] != "none"
+    ]
     assert doubts == sorted(doubts)
 
     page.keyboard.press("r")

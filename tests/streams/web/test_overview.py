@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from aspectstream.metrics import LATENCY_BOUNDS, Activity
-from aspectstream.state.control import Heartbeat
+from aspectstream.status import WorkerStatus
 from aspectstream.web.overview import Sample, measure, percentile, trends
 
 
@@ -11,8 +11,8 @@ def buckets(counts):
 
 
 def beat(worker, time, listings, latency):
-    empty = dict.fromkeys(Heartbeat.__struct_fields__)
-    return Heartbeat(
+    empty = dict.fromkeys(WorkerStatus.__struct_fields__)
+    return WorkerStatus(
         **empty | {"id": worker, "time": time, "activity": Activity(listings, 0, 0, buckets(latency))}
     )
 

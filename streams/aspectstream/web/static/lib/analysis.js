@@ -1,7 +1,7 @@
 // One listing in full: its highlights, its aspects as trees, and its verdicts with their hypotheses.
 
 import { h } from "./dom.js";
-import { number, percent, quantity } from "./format.js";
+import { number, percent, plural, quantity } from "./format.js";
 import { highlighted, legend } from "./highlight.js";
 import { badge, card, note, notice } from "./ui.js";
 
@@ -11,13 +11,19 @@ export const verdict = (name) => badge(...VERDICTS[name]);
 export const modelName = ({ version, provisional }) => (provisional ? "provisional" : `model v${version}`);
 
 export function hypotheses(list, shown = 3) {
-  const row = ({ sign, attributes, support, stability }) =>
+  const row = ({ sign, attributes, support, counterexamples, stability, weight }) =>
     h(
       "li",
       {},
       sign === "+" ? badge("for", "ok") : badge("against", "error"),
       h("span.chips", {}, attributes.map((attribute) => h("code", {}, attribute))),
-      h("span.muted.num", {}, `support ${number(support)} · stability ${stability.toFixed(2)}`),
+      h(
+        "span.muted.num",
+        { title: weight != null && `Weight in the verdict: ${weight.toFixed(2)}` },
+        `support ${number(support)}`,
+        counterexamples > 0 && ` · ${plural(counterexamples, "exception")}`,
+        ` · stability ${stability.toFixed(2)}`,
+      ),
     );
   const rows = (part) => h("ul.hypotheses", {}, part.map(row));
   const rest = list.slice(shown);

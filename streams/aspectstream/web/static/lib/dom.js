@@ -39,7 +39,9 @@ export function region(element, draw) {
     if (next === drawn) return;
     drawn = next;
     const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
+    const scrolled = element.firstElementChild?.scrollTop;
     fill(element, draw(...data));
+    if (scrolled) element.firstElementChild?.scrollTo(0, scrolled);
     if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   };
 }

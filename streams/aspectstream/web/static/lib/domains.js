@@ -1,7 +1,11 @@
 import { watch } from "./cluster.js";
 import { fill, h } from "./dom.js";
+import { induceButton } from "./operations.js";
 import { remember } from "./route.js";
-import { loading, noListings, reportTo, select } from "./ui.js";
+import { empty, loading, noListings, reportTo, select } from "./ui.js";
+
+const noModel = (domain, symbol) =>
+  empty(symbol, "No model yet", "The first is induced once enough listings have come.", induceButton(domain));
 
 /**
  * The frame of a view about one domain: its chooser, and a body that `open(name, signal)` fills.
@@ -21,20 +25,21 @@ export function domainFrame(wanted, signal, symbol, open) {
 
   function show() {
     const domain = domains.find(({ name }) => name === wanted) ?? domains[0];
+    wanted = domain?.name ?? wanted;
     chooser.hidden = !domain;
-    if (!domain) return fill(body, h("div.card", {}, noListings(symbol)));
-    wanted = domain.name;
     setDomains(domains.map(({ name }) => [name]), wanted);
-    if (shown !== wanted) {
-      visit?.abort();
-      visit = new AbortController();
-      view = open(wanted, AbortSignal.any([signal, visit.signal]));
-      [shown, seen] = [wanted, null];
-      fill(body, problem, view.nodes);
-    }
-    const state = `${domain.model} ${domain.latest} ${domain.pinned}`;
+    const state = JSON.stringify([domain?.name, domain?.model, domain?.latest, domain?.pinned]);
     if (state === seen) return;
     seen = state;
+    if (shown !== wanted || !domain?.model) {
+      visit?.abort();
+      shown = null;
+      if (!domain?.model) return fill(body, h("div.card", {}, domain ? noModel(wanted, symbol) : noListings(symbol)));
+      visit = new AbortController();
+      view = open(wanted, AbortSignal.any([signal, visit.signal]));
+      shown = wanted;
+      fill(body, problem, view.nodes);
+    }
     view.update(domain).then(() => fill(problem), retryLater);
   }
 

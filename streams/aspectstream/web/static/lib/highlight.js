@@ -6,7 +6,7 @@ import { quantity } from "./format.js";
 /** The label is written out only where the head does not already say it, as with "bed" for BEDROOM. */
 function tagOf({ label, head, negated }) {
   if (negated) return `NO ${label}`;
-  return head.text.toUpperCase().startsWith(label) ? null : label;
+  return head.text.toUpperCase().startsWith(label.replace(/Y$/, "")) ? null : label;
 }
 
 function* marksOf(aspect, depth = 0) {

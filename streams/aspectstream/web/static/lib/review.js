@@ -25,7 +25,7 @@ function outcome({ item, before, label, pending }) {
       standing(before),
       changed && ["→", standing(item.validation)],
       pending && h("span.muted", {}, "· waiting for the next model"),
-      h("span.end", {}, label == null ? badge("changed by itself") : badge(`you said ${label ? "term" : "not a term"}`, "accent")),
+      h("span.end", {}, label == null ? badge("unlabelled") : badge(`you said ${label ? "term" : "not a term"}`, "accent")),
     ),
     passage(item),
   );

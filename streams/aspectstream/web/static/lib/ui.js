@@ -19,11 +19,11 @@ export const notice = (tone, ...text) => h(`div.notice.${tone}`, {}, icon(tone),
 export const loading = () =>
   h("div.skeleton", { role: "progressbar", "aria-label": "Loading" }, h("div"), h("div"), h("div"));
 
-export const empty = (symbol, title, about, command) =>
-  h("div.empty", {}, icon(symbol), h("h3", {}, title), h("p", {}, about), command && h("code", {}, command));
+export const empty = (symbol, title, about, remedy) =>
+  h("div.empty", {}, icon(symbol), h("h3", {}, title), h("p", {}, about), remedy);
 
 export const noListings = (symbol) =>
-  empty(symbol, "No listings yet", "Publish a file, and it shows here within seconds.", "aspectstream publish listings.csv");
+  empty(symbol, "No listings yet", "Publish a file, and it shows here within seconds.", h("code", {}, "aspectstream publish listings.csv"));
 
 export const meter = (share) =>
   h("span.meter", { "aria-hidden": "true" }, h("span", { style: { width: `${Math.min(share, 1) * 100}%` } }));

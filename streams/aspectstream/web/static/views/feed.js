@@ -84,7 +84,7 @@ function stream({ domain = "", label = "" }, signal) {
       if (!rows.children.length) return show(listings);
       // One at a time, since a page that is replaced at every poll cannot be read.
       for (const arrival of listings.reverse()) {
-        while (paused && !following.aborted) await sleep(ARRIVAL_MS);
+        while ((paused || rows.querySelector(":focus-visible, a:hover")) && !following.aborted) await sleep(ARRIVAL_MS);
         if (following.aborted) return;
         show([arrival]);
         rows.firstChild.classList.add("arriving");
@@ -105,6 +105,7 @@ function stream({ domain = "", label = "" }, signal) {
   }
 
   labelInput.addEventListener("change", () => filter({ domain, label: labelInput.value }));
+  setDomains([["", "All"]], "");
   watch(signal, ({ domains }) => setDomains([["", "All"], ...domains.map(({ name }) => [name])], domain));
   setPaused(false);
   filter({ domain, label });

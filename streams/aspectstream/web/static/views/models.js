@@ -5,10 +5,9 @@ import { domainFrame } from "../lib/domains.js";
 import { moment, number } from "../lib/format.js";
 import { induceButton, pinButton, replayButton, replayProgress, unpinButton } from "../lib/operations.js";
 import { link } from "../lib/route.js";
-import { badge, card, empty, heading, loading, table } from "../lib/ui.js";
+import { badge, card, heading, loading, table } from "../lib/ui.js";
 
 function versionTable(domain, versions, serving, pinned) {
-  if (!versions.length) return empty("models", "No model yet", "The first is induced once enough listings have come, or when you press Induce.");
   const row = ({ version, created, origin, listings, labels, digest }, index) => [
     h("span.meta", {}, h("b", {}, `v${version}`), version === serving && (pinned ? badge("pinned", "warning") : badge("serving", "ok"))),
     moment(created),

@@ -6,7 +6,7 @@ import { link, remember } from "../lib/route.js";
 import { badge, bars, card, empty, heading, loading, meter, note, picker, reportTo, searchBox, select, table } from "../lib/ui.js";
 
 const MAX_ROWS = 300;
-const MAX_CHANGES = 40;
+const MAX_CHANGES = 24;
 
 const byType = (a, b) => a.type.localeCompare(b.type);
 /** Counts first and then each unit, in order of size. */
@@ -20,7 +20,7 @@ function headDetail({ label, count, variants, modifiers, values, patterns }, dom
     {},
     h("h2.title", {}, label),
     h("span.muted", {}, plural(count, "mention")),
-    variants.length > 0 && h("span.chips", {}, h("span.muted", {}, "· also written"), variants.map((variant) => h("code", {}, variant))),
+    variants.length > 0 && h("span.chips", {}, h("span.muted", {}, "also written"), variants.map((variant) => h("code", {}, variant))),
     h("a.end", { href: link("feed", { domain, label }), "data-key": "feed" }, "See in the live feed →"),
   );
   return [
@@ -39,15 +39,17 @@ function headDetail({ label, count, variants, modifiers, values, patterns }, dom
   ];
 }
 
+const chips = (items) => h("div.chips", {}, items.map((item) => h("code", {}, item)));
+
 function changes(diff, since, version) {
   function part(title, tone, sign, items) {
-    const rest = items.length - MAX_CHANGES;
-    const chips = items.slice(0, MAX_CHANGES).map((item) => h("code", {}, item));
+    const rest = items.slice(MAX_CHANGES);
     return items.length > 0 && h(
-      "div.row.stack",
+      "div.body.stack",
       {},
       h("div.meta", {}, h("b", {}, title), badge(`${sign}${number(items.length)}`, tone)),
-      h("div.chips", {}, chips, rest > 0 && h("span.muted", {}, `and ${number(rest)} more`)),
+      chips(items.slice(0, MAX_CHANGES)),
+      rest.length > 0 && h("details", {}, h("summary", {}, `${number(rest.length)} more`), chips(rest)),
     );
   }
   const parts = [
@@ -56,7 +58,7 @@ function changes(diff, since, version) {
     part("Patterns gained", "ok", "+", diff.patterns_gained),
     part("Patterns lost", "error", "−", diff.patterns_lost),
   ];
-  return card(`Changes from v${since} to v${version}`, "most common first", parts.some(Boolean) ? parts : note("The heads and patterns are the same."));
+  return card(`Changes from v${since} to v${version}`, "most common first", parts.some(Boolean) ? h("div.grid.two.changes", {}, parts) : note("The heads and patterns are the same."));
 }
 
 function open(domain, { head = "", version = "", since = "" }) {
@@ -65,8 +67,8 @@ function open(domain, { head = "", version = "", since = "" }) {
   const [versionField, setVersions] = select("Version", (value) => change({ version: (version = value) }, load));
   const [sinceField, setSince] = select("Compare with", (value) => change({ since: (since = value) }, load));
   const problem = h("div");
-  const master = h("div.grid.master", {}, card("Heads", total, search.element, list), h("div.stack", {}, compared, detail));
-  const unlearned = h("div.card", { hidden: true }, empty("vocabulary", "No vocabulary yet", "It is induced once enough listings have come."));
+  const master = h("div.grid.master", {}, card("Heads", total, search.element, list), detail);
+  const unlearned = h("div.card", { hidden: true }, empty("vocabulary", "No vocabulary yet", "This model has no heads. They are learned from English listings."));
   let heads = [], shown, loads = 0;
 
   const drawList = region(list, (rows, chosen) => {
@@ -105,7 +107,7 @@ function open(domain, { head = "", version = "", since = "" }) {
     [version, since] = [version, since].map((chosen) => (options.some(([value]) => value === chosen) ? chosen : ""));
     setVersions([["", "Serving"], ...options], version);
     setSince([["", "Nothing"], ...options], since);
-    const found = versions.length ? await get("vocabulary", { domain, version }) : { heads: [] };
+    const found = await get("vocabulary", { domain, version });
     const diff = since ? await get("diff", { domain, version: found.version, since }) : null;
     if (turn !== loads) return;
     ({ heads, version: shown } = found);
@@ -117,7 +119,7 @@ function open(domain, { head = "", version = "", since = "" }) {
     await showHead();
   }
 
-  return { nodes: [h("div.controls", {}, versionField, sinceField), problem, unlearned, master], update: load };
+  return { nodes: [h("div.controls", {}, versionField, sinceField), problem, compared, unlearned, master], update: load };
 }
 
 export default function vocabulary({ domain, ...state }, signal) {
