@@ -17,6 +17,7 @@ from aspectstream.files.formats import STDIN, read_rows
 from aspectstream.files.header import Cells
 from aspectstream.files.rows import (
     LABEL_COLUMNS,
+    TEXT_COLUMNS,
     UNDECODED,
     USUAL_COLUMNS,
     FileError,
@@ -38,6 +39,10 @@ class Reader:
     """
 
     def __init__(self, layout: Layout, report: Callable[[str], None]) -> None:
+        try:
+            parse_listing({"id": 0, "text": "-", "domain": layout.domain, "lang": layout.lang})
+        except BadRecordError as error:
+            raise FileError(f"Check --domain and --lang: {error}") from None
         self.layout = layout
         self.refused = 0
         self.derived = 0
@@ -88,9 +93,7 @@ class Reader:
 
     def _listing(self, domain: str, fields: Fields, layout: Layout) -> Listing:
         record = _record(fields, layout, USUAL_COLUMNS)
-        if layout.meta_columns:
-            record["meta"] = {name: fields.get(fold(name)) for name in layout.meta_columns}
-        elif isinstance(fields, Cells) and "meta" in record:
+        if isinstance(fields, Cells) and isinstance(record.get("meta"), str):
             record["meta"] = _json_cell(record["meta"])
         if self._lacks_id(record, layout):
             record["id"] = _derived_id(parse_listing(record, key="-", domain=domain))
@@ -118,20 +121,36 @@ class Reader:
 def _record(fields: Fields, layout: Layout, columns: Iterable[str]) -> Fields:
     record = {name: fields[name] for name in columns if name in fields}
     if layout.text_columns:
-        parts = (fields.get(fold(name)) for name in layout.text_columns)
-        record["text"] = "\n".join(part for part in parts if isinstance(part, str) and part.strip())
+        parts = (part for name in layout.text_columns for part in _text_parts(fields.get(fold(name))))
+        record["text"] = "\n".join(part for part in parts if part.strip())
         record.pop("description", None)
     if layout.id_column:
         record["id"] = fields.get(fold(layout.id_column))
+    meta = {name: fields.get(fold(name)) for name in layout.meta_columns}
+    record |= {"meta": meta} if meta else {}
     if layout.ids_only and record.get("id") not in (None, ""):
         return {"id": record["id"], "text": "-", "start": 0, "end": 1, "label": True}
-    for value in record.values():
+    for value in (*record.values(), *meta.values()):
         if isinstance(value, str) and UNDECODED.search(value):
             raise undecodable(layout.encoding)
-    if not any(record.get(name) for name in ("text", "description")):
-        columns = " or ".join(map(repr, layout.text_columns or ("text", "description")))
-        raise BadRecordError("no_text", f"There is no text in {columns}. Fill it in, or use --text-column.")
+    if not any(record.get(name) for name in TEXT_COLUMNS):
+        raise _no_text(fields, layout)
     return record | {name: value for name in ("domain", "lang") if (value := getattr(layout, name))}
+
+
+def _text_parts(value: object) -> list[str]:
+    """In JSON, a text column may also hold a number, or a list such as bullet points."""
+    parts = value if isinstance(value, list) else [value]
+    return [str(part) for part in parts if type(part) in (str, int, float) and part == part]  # NaN is no text
+
+
+def _no_text(fields: Fields, layout: Layout) -> BadRecordError:
+    message = f"There is no text in {' or '.join(map(repr, layout.text_columns or TEXT_COLUMNS))}."
+    for name, value in fields.items():
+        if "id" not in fields and value and isinstance(value, list) and isinstance(value[0], dict):
+            remedy = f"If the records are inside {name[:40]!r}, unwrap that list first, as with jq."
+            return BadRecordError("no_text", f"{message} {remedy}")
+    return BadRecordError("no_text", f"{message} Fill it in, or use --text-column.")
 
 
 def _checked(paths: Iterable[Path]) -> list[Path]:
@@ -139,10 +158,7 @@ def _checked(paths: Iterable[Path]) -> list[Path]:
     paths = list(paths)
     for path in paths:
         if path != STDIN and (path.is_dir() or not path.exists()):
-            problem = (
-                "is a folder. Name the files in it" if path.is_dir() else "does not exist. Check its name"
-            )
-            raise FileError(f"{path} {problem}.")
+            raise FileError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a file.")
     return paths
 
 

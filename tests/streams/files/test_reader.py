@@ -112,6 +112,7 @@ def test_a_row_that_is_not_utf8_names_the_flag(read, name, text):
         ("a.csv", table(), {"encoding": "klingon"}, "--encoding 'klingon' is unknown"),
         ("a.csv", table(header=["sku", "body"]), {}, "'sku', 'body'.*--text-column"),
         ("piped", table(header=["sku", "body"]), {}, "'sku', 'body'.*--input-format text"),
+        ("a.csv", table(), {"lang": "de"}, "--lang.*'de' is not supported"),
         ("a.csv", table(), {"id_column": "sku"}, "No column is named 'sku'"),
         ("a.jsonl", JSON_LINES, {"text_columns": ("titel", "text")}, "field named 'titel'"),
         ("a.csv", "id,Text,text\n1,a,b\n", {}, "Two columns are named 'text'"),
@@ -182,6 +183,13 @@ def test_named_columns(read):
     listings, (report,) = read("a.csv", content, domain="furniture", **layout)
     assert listings == [Listing("007", "Oak table\nSeats six", "furniture", meta={"Price": "120"})]
     assert report.startswith(", row 3: There is no id in 'sku'")
+
+
+def test_json_lists_are_joined_as_text_and_a_wrapper_is_named(read):
+    content = '{"id": 1, "title": NaN, "points": ["Oak", null, 6]}'
+    assert read("a.json", content, text_columns=("title", "points")) == ([Listing(1, "Oak\n6")], [])
+    listings, (report,) = read("a.json", json.dumps({"items": OBJECTS}))
+    assert listings == [] and "inside 'items'" in report
 
 
 def test_a_workbook_gives_its_cells_as_shown(read):
