@@ -8,6 +8,7 @@ subprocess, has one core; the broker and this script share another. It takes abo
 
 import argparse
 import asyncio
+import logging
 import os
 import re
 import statistics
@@ -291,6 +292,7 @@ def main():
     parser.add_argument("--listings", type=int, help="only so many of each file, for a quick look")
     options = parser.parse_args()
     baseline = options.baseline or options.data / ".." / "tools" / "noun_chunks.py"
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     os.sched_setaffinity(0, {OTHER_CORE})
     with tempfile.TemporaryDirectory() as folder, LocalBroker(Path(folder, "kafka"), free_port()) as broker:
         bench = Bench(broker.address, Path(folder), options.data, baseline, options.listings)

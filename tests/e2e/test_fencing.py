@@ -15,7 +15,12 @@ def paused(worker):
 
 def wake(cluster, worker):
     worker.process.send_signal(signal.SIGCONT)
-    wait_status(cluster, lambda s: [bool(w.partitions) for w in s.workers] == [True, True], "both to run")
+    cluster.wait(lambda: worker.log.count("Ready") > 1, "it to join again")
+    wait_status(
+        cluster,
+        lambda s: [w.state for w in s.workers] == ["running"] * 2 and sum(w.leader for w in s.workers) == 1,
+        "both to run",
+    )
 
 
 def test_a_former_owners_late_writes_are_undone(cluster):
@@ -38,7 +43,10 @@ def test_a_former_owners_late_writes_are_undone(cluster):
 
 
 def test_a_former_leader_cannot_reuse_a_version_number(cluster):
-    sleeper = cluster.start_worker(*FLAGS, env={"ASPECTSTREAM_TEST_PAUSE": "model-chunks-written:1"})
+    # With one partition, it comes back as a spare.
+    sleeper = cluster.start_worker(
+        *FLAGS, "--partitions", 1, env={"ASPECTSTREAM_TEST_PAUSE": "model-chunks-written:1"}
+    )
     cluster.produce("listings", [{"id": 1, "text": "an old roof"}])
     cluster.wait(lambda: paused(sleeper), "the pause")
     cluster.produce("listings", [{"id": 2, "text": "a new garden"}])

@@ -4,8 +4,15 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 
+from aspectmodels import extract
+from aspectmodels.counts import merge
+from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.learner import induce
+from aspectmodels.model import Model
+from aspectmodels.terms.evidence import LabelEvidence
 from aspectstream.dead_letters import Refusal
 from aspectstream.metrics import Activity
 from aspectstream.state.catalogue import Basis, Catalogue, Version
@@ -34,6 +41,7 @@ from aspectstream.state.work import Op, Task, Ticket
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
+TEXT = "A flat with two large bedrooms and a private garden near a park."
 COUNTS = {"n": 1, "x\tcafé": 2}
 POSITION = Position(2, 17, 1_800_000_000_000)
 ROW = Row(41, POSITION, "homes", Stage.FINAL, pack(COUNTS))
@@ -109,3 +117,23 @@ def test_a_newer_format_is_not_misread(stored):
     board = Board()
     board.apply(b"Report/listings/2", b'{"format": 2, "position": 5}')
     assert board.all(Report) == {}
+
+
+def test_a_model_file_still_extracts():
+    (event,) = extract([TEXT], Model.load(FIXTURES / "homes-1.model"), jobs=1)
+    assert not event.model.provisional
+    assert {aspect.label for aspect in event.aspects} >= {"BEDROOM", "GARDEN"}
+
+
+def test_stored_counts_and_labels_still_induce():
+    rows = json.loads((FIXTURES / "rows-1.json").read_text())
+    listing, label = (decode(bytes.fromhex(rows[table]), Row).payload for table in ("listings", "labels"))
+    model = induce(merge(*[unpack(listing)] * 5), [unpack(label, LabelEvidence)])
+    assert model.listings == 5 and {"bedroom", "garden"} <= model.aspects.heads.keys()
+    assert model.terms != induce(merge(*[unpack(listing)] * 5)).terms
+
+
+def test_events_lose_no_field():
+    stored = json.loads((FIXTURES / "events-1.json").read_text())
+    for topic, kind in (("aspects", AspectEvent), ("term-validations", TermEvent)):
+        assert json.loads(msgspec.json.encode(msgspec.convert(stored[topic], kind))) == stored[topic]
