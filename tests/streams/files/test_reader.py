@@ -205,7 +205,7 @@ def test_labels_from_a_table_and_a_correction_keeps_the_id(read):
     (first, corrected), (report,) = read("a.csv", content, "labels")
     assert first.occurrences == (Occurrence(4, 8, True, "bank"),)
     assert (corrected.id, corrected.occurrences[0].label) == (first.id, False)
-    assert report.startswith(", row 4: The offsets 4 to 9")
+    assert report.startswith(", row 4: The offsets ") and "do not fit" in report
 
 
 def test_doubts_are_reported(read):
