@@ -85,7 +85,12 @@ def validation_rows(data: Path) -> Iterator[list[str]]:
 def aspect_rows(data: Path) -> Iterator[list[str]]:
     for name in ("laptops", "restaurants"):
         train, test = (read(data / "ate" / f"semeval14-{name}-{part}.jsonl") for part in ("train", "test"))
-        sources = (train, []), (train, train[:100]), (train, train), ([], train)
+        sources: tuple[tuple[Rows, Rows], ...] = (
+            (train, []),
+            (train, train[:100]),
+            (train, train),
+            ([], train),
+        )
         models = (aspectmodels.learn(listings, labels) for listings, labels in sources)
         yield [name, *(scorer(data).ate(test, plain(aspectmodels.extract(test, m)))["f1"] for m in models)]
 

@@ -12,7 +12,7 @@ from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.finder import Finder
 from aspectmodels.terms.model import DomainContext
 from aspectmodels.terms.patterns import ANY, Extents, Row
-from aspectmodels.terms.spans import Degrees, SpanDescriber, band, possible_terms, tally
+from aspectmodels.terms.spans import ASPECT_TERM, Degrees, SpanDescriber, band, possible_terms, tally
 
 MIN_SUPPORT = 3
 MIN_WEIGHT = 0.05
@@ -48,14 +48,25 @@ def domain_context(
     keys = list(extents.supports(MIN_SUPPORT))
     weights = dict(zip(keys, _fit(keys, rows[True], rows[False]), strict=True))
     whole_texts = any(label.exhaustive for label in labels)
-    # F1 is best when doubtful spans are taken, and the more so while most terms are still unseen.
-    weights[ANY] += 0.4 + 120 / (100 + len(rows[True])) if whole_texts else 0
+    if whole_texts:
+        _lean(weights, len(rows[True]))
     return DomainContext(
         extents.patterns({key: weight for key, weight in weights.items() if abs(weight) >= MIN_WEIGHT}),
         {key: band(total[key, True], total[key, False]) for key in sorted({key for key, _ in total})},
         whole_texts,
         fingerprint,
     )
+
+
+def _lean(weights: dict[str, float], terms: int) -> None:
+    """Two corrections to the fit, which fade as labelled terms accumulate."""
+    ignorance = 100 / (100 + terms)
+    # F1 is best when doubtful spans are taken, and the more so while most terms are still unseen.
+    weights[ANY] += 0.5 + ignorance
+    # A few labels should amend the label-free aspects, not replace them.
+    if ASPECT_TERM in weights:
+        weights[ASPECT_TERM] += 2 * ignorance
+        weights[ANY] -= ignorance
 
 
 def _elsewhere(total: Tally, own: Tally) -> Degrees:

@@ -17,6 +17,7 @@ from aspectmodels.terms.rarity import zipf
 
 MAX_WORDS = 6
 UNSEEN = "unseen"
+ASPECT_TERM = "aspect=term"
 
 _NOUNS = frozenset({"NOUN", "PROPN"})
 _OPENERS = _NOUNS | {"ADJ", "VERB", "NUM"}
@@ -62,10 +63,16 @@ def with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
 
 
 def tally(label: LabelEvidence) -> Counter[tuple[str, bool]]:
-    """How often a label shows each word inside a term or not, and each name as a whole term or not."""
+    """How often a label shows, and does not show: a name as a whole term (=), a word inside a term (~),
+    and a word of a term as its first (^) or last ($).
+    """
     passage = label.passage
     counts = Counter((f"={passage.name(j.start, j.end)}", j.label) for j in label.judgements)
     inside = {i for j in label.judgements if j.label for i in range(j.start, j.end)}
+    for j in label.judgements:
+        for i in range(j.start, j.end) if j.label else ():
+            counts[f"^{passage.lemmas[i]}", i == j.start] += 1
+            counts[f"${passage.lemmas[i]}", i == j.end - 1] += 1
     judged = {i for j in label.judgements for i in range(j.start, j.end)}
     size = len(passage.words)
     counts.update(
@@ -144,6 +151,8 @@ class SpanDescriber:
             f"suffix={head[-3:]}",
             f"{length}\tdegree={self._degrees(f'={name}')}",
             f"{length}\thead-degree={degree[end - 1]}",
+            f"{length}\tfirst-opens-terms={self._degrees(f'^{passage.lemmas[start]}')}",
+            f"{length}\thead-ends-terms={self._degrees(f'${passage.lemmas[end - 1]}')}",
             f"head-degree={UNSEEN}\t{rarity}" if degree[end - 1] == UNSEEN else rarity,
         ]
         if end - start > 1:
@@ -176,6 +185,10 @@ class SpanDescriber:
         ]
         if pos in _OPENERS:
             keys.append(f"pos-{side}={pos}\tdegree-{side}={self._word_degrees[next_door]}")
+            role, mark = ("opens", "^") if side == "before" else ("ends", "$")
+            keys.append(
+                f"pos-{side}={pos}\t{side}-{role}-terms={self._degrees(mark + passage.lemmas[next_door])}"
+            )
         elif word in _CONJUNCTIONS:
             listed = [i for i in outward[1:4] if passage.pos[i] in _NOUNS]
             keys += [f"degree-listed-{side}={self._word_degrees[i]}" for i in listed[:1]]
