@@ -130,9 +130,7 @@ class Monitor:
             try:
                 self._record(await self.refresh())
             except (AspectError, KafkaError, TimeoutError):
-                self._failure = (
-                    "Kafka does not answer, so nothing is processed or updated. Check the brokers."
-                )
+                self._failure = "Kafka does not answer, so nothing is processed. Check the brokers."
             except Exception:
                 log.exception("Cannot read the cluster's status")
                 self._failure = "The cluster's status cannot be read. This worker's log has the cause."

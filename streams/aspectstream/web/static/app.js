@@ -41,7 +41,10 @@ function navigate() {
 }
 
 const showHealth = region(byId("health"), (tone, text) => [h(`span.dot.${tone}`), text]);
-const showOffline = region(byId("offline"), (title, text) => title && notice("error", h("b", {}, title), text));
+const showOffline = region(
+  byId("offline"),
+  (title, text) => title && notice("error", h("b", {}, title), text),
+);
 
 function connected({ problems }) {
   lastHeard = Date.now() / 1000;
@@ -67,7 +70,10 @@ function switchTheme() {
 
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 fill(byId("theme"), icon("theme")).addEventListener("click", switchTheme);
-fill(byId("nav"), [...VIEWS].map(([name, [title]]) => h("a", { href: link(name) }, icon(name), title)));
+fill(
+  byId("nav"),
+  [...VIEWS].map(([name, [title]]) => h("a", { href: link(name) }, icon(name), title)),
+);
 byId("skip").addEventListener("click", () => byId("view").focus());
 addEventListener("hashchange", () => {
   navigate();

@@ -5,7 +5,11 @@ import { number, percent, plural, quantity } from "./format.js";
 import { highlighted, legend } from "./highlight.js";
 import { badge, card, note, notice } from "./ui.js";
 
-const VERDICTS = { term: ["✓ term", "ok"], non_term: ["✕ not a term", "error"], undetermined: ["? undetermined", "plain"] };
+const VERDICTS = {
+  term: ["✓ term", "ok"],
+  non_term: ["✕ not a term", "error"],
+  undetermined: ["? undetermined", "plain"],
+};
 
 export const verdict = (name) => badge(...VERDICTS[name]);
 export const modelName = ({ version, provisional }) => (provisional ? "provisional" : `model v${version}`);
@@ -16,7 +20,11 @@ export function hypotheses(list, shown = 3) {
       "li",
       {},
       sign === "+" ? badge("for", "ok") : badge("against", "error"),
-      h("span.chips", {}, attributes.map((attribute) => h("code", {}, attribute))),
+      h(
+        "span.chips",
+        {},
+        attributes.map((attribute) => h("code", {}, attribute)),
+      ),
       h(
         "span.muted.num",
         { title: weight != null && `Weight in the verdict: ${weight.toFixed(2)}` },
@@ -27,7 +35,10 @@ export function hypotheses(list, shown = 3) {
     );
   const rows = (part) => h("ul.hypotheses", {}, part.map(row));
   const rest = list.slice(shown);
-  return [rows(list.slice(0, shown)), rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), rows(rest))];
+  return [
+    list.length > 0 && rows(list.slice(0, shown)),
+    rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), rows(rest)),
+  ];
 }
 
 function branches({ head, modifiers }) {
@@ -35,7 +46,11 @@ function branches({ head, modifiers }) {
   const modifier = (part) =>
     part.aspect
       ? branch(part.type, h("span.label", {}, part.aspect.label), branches(part.aspect))
-      : branch(part.type, h(`span.${part.type}`, {}, part.text), part.value != null && badge(`= ${quantity(part)}`));
+      : branch(
+          part.type,
+          h(`span.${part.type}`, {}, part.text),
+          part.value != null && badge(`= ${quantity(part)}`),
+        );
   return h("ul", {}, branch("head", h("b.head", {}, head.text)), modifiers.map(modifier));
 }
 
@@ -70,13 +85,18 @@ const judgement = (validation) =>
 
 export function analysis({ text, domain, model, aspects, validations, note: remark }) {
   return [
-    model.provisional && notice("warning", `“${domain}” has no learned patterns yet, so a generic grammar answered.`),
+    model.provisional &&
+      notice("warning", `“${domain}” has no learned patterns yet, so a generic grammar answered.`),
     remark && notice("warning", remark),
     card(`${domain} · ${modelName(model)}`, legend(), h("div.body", {}, highlighted(text, aspects))),
     h(
       "div.grid.two",
       {},
-      card("Aspects", number(aspects.length), aspects.length ? aspects.map(tree) : note("No aspect was found.")),
+      card(
+        "Aspects",
+        number(aspects.length),
+        aspects.length ? aspects.map(tree) : note("No aspect was found."),
+      ),
       card(
         "Term verdicts",
         number(validations.length),

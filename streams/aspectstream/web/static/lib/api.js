@@ -4,7 +4,9 @@ const TIMEOUT_MS = 15_000;
 export class Unreachable extends Error {}
 
 export function withQuery(path, parameters = {}) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null && value !== ""));
+  const query = new URLSearchParams(
+    Object.entries(parameters).filter(([, value]) => value != null && value !== ""),
+  );
   return query.size ? `${path}?${query}` : path;
 }
 
@@ -21,7 +23,8 @@ async function call(path, options) {
   return content;
 }
 
-export const get = (path, parameters) => call(withQuery(path, parameters), { signal: AbortSignal.timeout(TIMEOUT_MS) });
+export const get = (path, parameters) =>
+  call(withQuery(path, parameters), { signal: AbortSignal.timeout(TIMEOUT_MS) });
 
 export const post = (path, body) =>
   call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });

@@ -22,7 +22,10 @@ export function linear(most) {
 export function logarithmic(most) {
   const decade = (value) => Math.log10(Math.max(value * 1000, 1));
   const decades = Math.max(Math.ceil(decade(most)), 3);
-  return [Array.from({ length: decades + 1 }, (_, index) => 10 ** index / 1000), (value) => decade(value) / decades];
+  return [
+    Array.from({ length: decades + 1 }, (_, index) => 10 ** index / 1000),
+    (value) => decade(value) / decades,
+  ];
 }
 
 /** Runs of consecutive samples that have a value, since a line must break where there is none. */
@@ -36,8 +39,16 @@ function runs(samples, key) {
 export function chart({ title, series, format, scale }) {
   const plot = h("div.plot");
   const tip = h("div.tip", { hidden: true });
-  const element = h("div.chart", { tabindex: 0, role: "group", "aria-label": `${title}. Arrow keys read the values.` }, plot, tip);
-  let samples = [], inductions = [], pointed = null, x;
+  const element = h(
+    "div.chart",
+    { tabindex: 0, role: "group", "aria-label": `${title}. Arrow keys read the values.` },
+    plot,
+    tip,
+  );
+  let samples = [],
+    inductions = [],
+    pointed = null,
+    x;
 
   function draw() {
     const width = plot.clientWidth;
@@ -49,7 +60,8 @@ export function chart({ title, series, format, scale }) {
     const [left, right, bottom] = [MARGIN.left, width - MARGIN.right, HEIGHT - MARGIN.bottom];
     x = (time) => left + ((time - start) / (end - start)) * (right - left);
     const y = (value) => bottom - height(value) * (bottom - MARGIN.top);
-    const upright = (time, kind) => svg("line", { class: kind, x1: x(time), x2: x(time), y1: MARGIN.top, y2: bottom });
+    const upright = (time, kind) =>
+      svg("line", { class: kind, x1: x(time), x2: x(time), y1: MARGIN.top, y2: bottom });
 
     const grid = lines.map((value) => [
       svg("line", { class: "grid-line", x1: left, x2: right, y1: y(value), y2: y(value) }),
@@ -57,7 +69,13 @@ export function chart({ title, series, format, scale }) {
     ]);
     const tick = TICK_SECONDS.find((seconds) => x(start + seconds) - left > 76) ?? TICK_SECONDS.at(-1);
     for (let time = Math.ceil(start / tick) * tick; x(time) < right - 14; time += tick) {
-      grid.push(svg("text", { x: x(time), y: HEIGHT - 4, "text-anchor": "middle" }, clock(time).slice(0, tick < 60 ? 8 : 5)));
+      grid.push(
+        svg(
+          "text",
+          { x: x(time), y: HEIGHT - 4, "text-anchor": "middle" },
+          clock(time).slice(0, tick < 60 ? 8 : 5),
+        ),
+      );
     }
     const paths = series.map(([key], index) =>
       runs(samples, key).map((run) => {
@@ -70,10 +88,16 @@ export function chart({ title, series, format, scale }) {
     );
     const marks = inductions
       .filter(({ time }) => time >= start && time <= end)
-      .map(({ time }) => [upright(time, "induction-line"), svg("path", { class: "induction", d: `M${x(time)},${bottom - 5}l5,5-5,5-5-5z` })]);
+      .map(({ time }) => [
+        upright(time, "induction-line"),
+        svg("path", { class: "induction", d: `M${x(time)},${bottom - 5}l5,5-5,5-5-5z` }),
+      ]);
     const sample = samples.find(({ time }) => time === pointed);
     const cursor = sample && upright(sample.time, "cursor");
-    fill(plot, svg("svg", { width, height: HEIGHT, "aria-hidden": "true" }, grid, paths.reverse(), marks, cursor));
+    fill(
+      plot,
+      svg("svg", { width, height: HEIGHT, "aria-hidden": "true" }, grid, paths.reverse(), marks, cursor),
+    );
     explain(sample, width);
   }
 
@@ -84,7 +108,9 @@ export function chart({ title, series, format, scale }) {
     fill(
       tip,
       h("b", {}, clock(sample.time)),
-      series.map(([key, name]) => h("div", {}, name, h("b", {}, sample[key] == null ? "–" : format(sample[key])))),
+      series.map(([key, name]) =>
+        h("div", {}, name, h("b", {}, sample[key] == null ? "–" : format(sample[key]))),
+      ),
       near.map(({ domain, version }) => h("div", {}, `◆ ${domain}`, h("b", {}, `v${version}`))),
     );
     const at = x(sample.time);
@@ -106,8 +132,14 @@ export function chart({ title, series, format, scale }) {
   for (const leaving of ["pointerleave", "blur"]) element.addEventListener(leaving, () => point(null));
   new ResizeObserver(draw).observe(plot);
 
-  const swatch = (index) => svg("svg", { width: 18, height: 8 }, svg("path", { class: `line series-${index}`, d: "M1,4h16" }));
-  const key = h("div.key", {}, series.map(([, name], index) => h("span", {}, swatch(index), name)), h("span", {}, h("i", {}, "◆"), "induction"));
+  const swatch = (index) =>
+    svg("svg", { width: 18, height: 8 }, svg("path", { class: `line series-${index}`, d: "M1,4h16" }));
+  const key = h(
+    "div.key",
+    {},
+    series.map(([, name], index) => h("span", {}, swatch(index), name)),
+    h("span", {}, h("i", {}, "◆"), "induction"),
+  );
   function update(overview) {
     ({ history: samples, inductions } = overview);
     draw();

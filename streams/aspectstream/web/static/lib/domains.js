@@ -15,7 +15,11 @@ export function domainFrame(wanted, signal, symbol, open) {
   const problem = h("div");
   const body = h("div.stack", {}, h("div.card", {}, loading()));
   const [chooser, setDomains] = select("Domain", choose);
-  let domains = [], shown, seen, view, visit;
+  let domains = [],
+    shown,
+    seen,
+    view,
+    visit;
 
   function choose(name) {
     wanted = name;
@@ -27,14 +31,18 @@ export function domainFrame(wanted, signal, symbol, open) {
     const domain = domains.find(({ name }) => name === wanted) ?? domains[0];
     wanted = domain?.name ?? wanted;
     chooser.hidden = !domain;
-    setDomains(domains.map(({ name }) => [name]), wanted);
+    setDomains(
+      domains.map(({ name }) => [name]),
+      wanted,
+    );
     const state = JSON.stringify([domain?.name, domain?.model, domain?.latest, domain?.pinned]);
     if (state === seen) return;
     seen = state;
     if (shown !== wanted || !domain?.model) {
       visit?.abort();
       shown = null;
-      if (!domain?.model) return fill(body, h("div.card", {}, domain ? noModel(wanted, symbol) : noListings(symbol)));
+      if (!domain?.model)
+        return fill(body, h("div.card", {}, domain ? noModel(wanted, symbol) : noListings(symbol)));
       visit = new AbortController();
       view = open(wanted, AbortSignal.any([signal, visit.signal]));
       shown = wanted;

@@ -12,7 +12,12 @@ function tagOf({ label, head, negated }) {
 function* marksOf(aspect, depth = 0) {
   const title = `${aspect.negated ? "Negated " : ""}${aspect.label}, score ${aspect.score.toFixed(2)}\n${aspect.pattern}`;
   const selector = `span.aspect${aspect.negated ? ".negated" : ""}`;
-  yield { ...aspect, depth, selector, attributes: { title, "data-label": aspect.label, "data-tag": tagOf(aspect) } };
+  yield {
+    ...aspect,
+    depth,
+    selector,
+    attributes: { title, "data-label": aspect.label, "data-tag": tagOf(aspect) },
+  };
   yield { ...aspect.head, depth: depth + 1, selector: "b.head" };
   for (const modifier of aspect.modifiers) {
     if (modifier.aspect) {
@@ -61,7 +66,11 @@ export function marked(text, marks) {
   return root.element;
 }
 
-export const highlighted = (text, aspects) => marked(text, aspects.flatMap((aspect) => [...marksOf(aspect)]));
+export const highlighted = (text, aspects) =>
+  marked(
+    text,
+    aspects.flatMap((aspect) => [...marksOf(aspect)]),
+  );
 
 export const legend = () =>
   h(

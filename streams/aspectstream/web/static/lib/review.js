@@ -15,7 +15,8 @@ const standing = ({ verdict: name, score }) => [verdict(name), h("span.muted", {
 const waiting = (item) => h("div.row.brief", {}, h("div.meta", {}, standing(item.validation)), passage(item));
 
 function outcome({ item, before, label, pending }) {
-  const changed = before.verdict !== item.validation.verdict || percent(before.score) !== percent(item.validation.score);
+  const changed =
+    before.verdict !== item.validation.verdict || percent(before.score) !== percent(item.validation.score);
   return h(
     "div.row.brief",
     {},
@@ -25,7 +26,11 @@ function outcome({ item, before, label, pending }) {
       standing(before),
       changed && ["→", standing(item.validation)],
       pending && h("span.muted", {}, "· waiting for the next model"),
-      h("span.end", {}, label == null ? badge("unlabelled") : badge(`you said ${label ? "term" : "not a term"}`, "accent")),
+      h(
+        "span.end",
+        {},
+        label == null ? badge("unlabelled") : badge(`you said ${label ? "term" : "not a term"}`, "accent"),
+      ),
     ),
     passage(item),
   );
@@ -38,18 +43,45 @@ export function reviewQueue(domain, signal) {
   const answers = new Map();
   let before = new Map();
   const skipped = new Set();
-  let items = [], term, version, current, loads = 0;
+  let items = [],
+    term,
+    version,
+    current,
+    loads = 0;
 
-  const drawQuestion = region(question, (item) => (item ? ask(item) : empty("ok", "Nothing to review", "No unlabelled occurrence is among the listings sampled.")));
-  const drawUpcoming = region(upcoming, (rest) => rest.length > 0 && card("Up next", "most doubtful first", rest.map(waiting)));
-  const drawEffects = region(effects, (rows, model) => rows.length > 0 && card("Your labels and their effect", `${plural(answers.size, "label")} published · model v${model}`, rows.map(outcome)));
+  const drawQuestion = region(question, (item) =>
+    item
+      ? ask(item)
+      : empty("ok", "Nothing to review", "No unlabelled occurrence is among the listings sampled."),
+  );
+  const drawUpcoming = region(
+    upcoming,
+    (rest) => rest.length > 0 && card("Up next", "most doubtful first", rest.map(waiting)),
+  );
+  const drawEffects = region(
+    effects,
+    (rows, model) =>
+      rows.length > 0 &&
+      card(
+        "Your labels and their effect",
+        `${plural(answers.size, "label")} published · model v${model}`,
+        rows.map(outcome),
+      ),
+  );
 
   function ask(item) {
-    const button = (selector, text, key, onclick) => h(selector, { onclick, "data-key": key, "aria-keyshortcuts": key }, text, h("kbd", {}, key));
+    const button = (selector, text, key, onclick) =>
+      h(selector, { onclick, "data-key": key, "aria-keyshortcuts": key }, text, h("kbd", {}, key));
     return h(
       "div.body.question",
       {},
-      h("div.meta", {}, h("span", {}, "Is ", h("b", {}, `“${item.validation.term}”`), " a term here?"), h("span.end.muted", {}, "now"), standing(item.validation)),
+      h(
+        "div.meta",
+        {},
+        h("span", {}, "Is ", h("b", {}, `“${item.validation.term}”`), " a term here?"),
+        h("span.end.muted", {}, "now"),
+        standing(item.validation),
+      ),
       passage(item),
       h(
         "div.controls",
@@ -78,7 +110,10 @@ export function reviewQueue(domain, signal) {
       pending: model === version,
     }));
     const followed = items
-      .filter(({ id, validation }) => !answers.has(id) && before.has(id) && before.get(id).verdict !== validation.verdict)
+      .filter(
+        ({ id, validation }) =>
+          !answers.has(id) && before.has(id) && before.get(id).verdict !== validation.verdict,
+      )
       .map((item) => ({ item, before: before.get(item.id) }));
     drawEffects([...own.slice(0, SHOWN / 2), ...followed.slice(0, SHOWN)], version, answers.size);
   }
@@ -89,7 +124,16 @@ export function reviewQueue(domain, signal) {
     answers.set(id, { item, label, model: version });
     show();
     try {
-      await post("labels", { id, domain, lang, text, term: validation.term, start: validation.start, end: validation.end, label });
+      await post("labels", {
+        id,
+        domain,
+        lang,
+        text,
+        term: validation.term,
+        start: validation.start,
+        end: validation.end,
+        label,
+      });
     } catch (error) {
       earlier ? answers.set(id, earlier) : answers.delete(id);
       toast("error", `The label was not published. ${error.message}`);
@@ -114,7 +158,14 @@ export function reviewQueue(domain, signal) {
   }
 
   function onKey(event) {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    if (
+      event.repeat ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.target.matches("input, select")
+    )
+      return;
     ({ y: () => answer(true), n: () => answer(false), s: skip, r: reverse })[event.key.toLowerCase()]?.();
   }
 

@@ -6,7 +6,12 @@ import { number } from "./format.js";
 import { icon } from "./icons.js";
 
 export const heading = (title, about, ...controls) =>
-  h("header.heading", {}, h("div", {}, h("h1", {}, title), h("p", {}, about)), h("div.controls", {}, controls));
+  h(
+    "header.heading",
+    {},
+    h("div", {}, h("h1", {}, title), h("p", {}, about)),
+    h("div.controls", {}, controls),
+  );
 
 export const card = (title, aside, ...body) =>
   h("section.card", {}, h("header", {}, h("h2", {}, title), aside && h("div.aside", {}, aside)), body);
@@ -23,7 +28,12 @@ export const empty = (symbol, title, about, remedy) =>
   h("div.empty", {}, icon(symbol), h("h3", {}, title), h("p", {}, about), remedy);
 
 export const noListings = (symbol) =>
-  empty(symbol, "No listings yet", "Publish a file, and it shows here within seconds.", h("code", {}, "aspectstream publish listings.csv"));
+  empty(
+    symbol,
+    "No listings yet",
+    "Publish a file, and it shows here within seconds.",
+    h("code", {}, "aspectstream publish listings.csv"),
+  );
 
 export const meter = (share) =>
   h("span.meter", { "aria-hidden": "true" }, h("span", { style: { width: `${Math.min(share, 1) * 100}%` } }));
@@ -31,15 +41,21 @@ export const meter = (share) =>
 /** Rows of [name, count] as a bar chart. */
 export function bars(rows) {
   const most = Math.max(1, ...rows.map(([, count]) => count));
-  const bar = ([name, count]) => h("li", {}, h("span", {}, name), meter(count / most), h("span.num", {}, number(count)));
+  const bar = ([name, count]) =>
+    h("li", {}, h("span", {}, name), meter(count / most), h("span.num", {}, number(count)));
   return h("ul.bars", {}, rows.map(bar));
 }
 
 /** A title that starts with # marks a column of numbers. */
 export function table(titles, rows) {
-  const cell = (tag) => (content, column) => h(titles[column].startsWith("#") ? `${tag}.num` : tag, {}, content);
+  const cell = (tag) => (content, column) =>
+    h(titles[column].startsWith("#") ? `${tag}.num` : tag, {}, content);
   const head = h("thead", {}, h("tr", {}, titles.map((title) => title.replace("#", "")).map(cell("th"))));
-  const body = h("tbody", {}, rows.map((row) => h("tr", {}, row.map(cell("td")))));
+  const body = h(
+    "tbody",
+    {},
+    rows.map((row) => h("tr", {}, row.map(cell("td")))),
+  );
   return h("div.scroll", {}, h("table", {}, head, body));
 }
 
@@ -63,7 +79,9 @@ export function picker(label, rows, chosen, choose) {
 /** A select, and a function that gives it [value, text] options and the chosen value. */
 export function select(label, onChange) {
   const element = h("select", { "aria-label": label, onchange: () => onChange(element.value) });
-  const draw = region(element, (options) => options.map(([value, text]) => h("option", { value }, text ?? value)));
+  const draw = region(element, (options) =>
+    options.map(([value, text]) => h("option", { value }, text ?? value)),
+  );
   function update(options, chosen) {
     draw(options);
     element.value = chosen;
@@ -105,7 +123,13 @@ export function confirm(title, body, verb) {
   const answer = (value) => () => dialog.close(value);
   const cancel = h("button", { onclick: answer("") }, "Cancel");
   const agree = h("button.primary", { onclick: answer("yes") }, verb);
-  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), body, h("div.controls", {}, cancel, agree));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title },
+    h("h2", {}, title),
+    body,
+    h("div.controls", {}, cancel, agree),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) =>

@@ -12,7 +12,12 @@ const letter = ({ reason, message, topic, partition, offset, time, key, value, s
       "div.meta",
       {},
       badge(reason, "error"),
-      h("span.muted", {}, `${topic}, partition ${partition}, offset ${offset}`, key != null && [", key ", h("code", {}, key)]),
+      h(
+        "span.muted",
+        {},
+        `${topic}, partition ${partition}, offset ${offset}`,
+        key != null && [", key ", h("code", {}, key)],
+      ),
       h("span.muted.end", {}, moment(time)),
     ),
     h("p.remedy", {}, message),
@@ -25,7 +30,15 @@ export default function deadLetters({ reason = "" }, signal) {
 
   const draw = region(content, ({ reasons, letters, complete }, chosen) => {
     if (!reasons.length) {
-      return h("div.card", {}, empty("ok", "No dead letters", "A record that cannot be used shows here, with its cause and how to mend it."));
+      return h(
+        "div.card",
+        {},
+        empty(
+          "ok",
+          "No dead letters",
+          "A record that cannot be used shows here, with its cause and how to mend it.",
+        ),
+      );
     }
     const total = reasons.reduce((sum, { count }) => sum + count, 0);
     const rows = [{ reason: "", count: total }, ...reasons].map((entry) => [
@@ -55,5 +68,12 @@ export default function deadLetters({ reason = "" }, signal) {
   }
 
   poll(signal, 3000, load, reportTo(problem));
-  return [heading("Dead letters", "Records that could not be used. Each is kept as it came, and the stream goes on."), problem, content];
+  return [
+    heading(
+      "Dead letters",
+      "Records that could not be used. Each is kept as it came, and the stream goes on.",
+    ),
+    problem,
+    content,
+  ];
 }

@@ -16,7 +16,12 @@ export default function feed({ id, ...filters }, signal) {
 }
 
 function lookUp(id) {
-  const input = h("input", { type: "search", placeholder: "Look up an id", "aria-label": "Listing id", value: id });
+  const input = h("input", {
+    type: "search",
+    placeholder: "Look up an id",
+    "aria-label": "Listing id",
+    value: id,
+  });
   function onsubmit(event) {
     event.preventDefault();
     location.hash = link("feed", { id: input.value.trim() });
@@ -30,12 +35,19 @@ function listing(id) {
     (found) => fill(result, analysis(found)),
     (error) => fill(result, h("div.card", {}, empty("search", "Nothing to show", error.message))),
   );
-  return [heading(`Listing ${id}`, h("a", { href: link("feed") }, "← Back to the live feed"), lookUp(id)), result];
+  return [
+    heading(`Listing ${id}`, h("a", { href: link("feed") }, "← Back to the live feed"), lookUp(id)),
+    result,
+  ];
 }
 
 function row({ id, domain, model, time, text, aspects, cut }, label) {
-  const body = text == null ? h("p.muted", {}, "Kafka no longer holds this listing's text.") : highlighted(text, aspects);
-  for (const aspect of body.querySelectorAll(".aspect")) aspect.classList.toggle("match", aspect.dataset.label === label);
+  const body =
+    text == null
+      ? h("p.muted", {}, "Kafka no longer holds this listing's text.")
+      : highlighted(text, aspects);
+  for (const aspect of body.querySelectorAll(".aspect"))
+    aspect.classList.toggle("match", aspect.dataset.label === label);
   if (cut) body.append("… ", h("a", { href: link("feed", { id }) }, "show all"));
   const meta = [
     h("a", { href: link("feed", { id }) }, h("code", {}, id)),
@@ -84,7 +96,8 @@ function stream({ domain = "", label = "" }, signal) {
       if (!rows.children.length) return show(listings);
       // One at a time, since a page that is replaced at every poll cannot be read.
       for (const arrival of listings.reverse()) {
-        while ((paused || rows.querySelector(":focus-visible, a:hover")) && !following.aborted) await sleep(ARRIVAL_MS);
+        while ((paused || rows.querySelector(":focus-visible, a:hover")) && !following.aborted)
+          await sleep(ARRIVAL_MS);
         if (following.aborted) return;
         show([arrival]);
         rows.firstChild.classList.add("arriving");
@@ -99,7 +112,14 @@ function stream({ domain = "", label = "" }, signal) {
     for (const old of [...rows.children]) if (ids.has(old.dataset.id)) old.remove();
     rows.prepend(...listings.map((item) => row(item, label)));
     while (rows.children.length > MAX_ROWS) rows.lastChild.remove();
-    const nothing = domain || label ? empty("search", "No match yet", "None of the events sampled fits the filter. New ones that do will show here.") : noListings("feed");
+    const nothing =
+      domain || label
+        ? empty(
+            "search",
+            "No match yet",
+            "None of the events sampled fits the filter. New ones that do will show here.",
+          )
+        : noListings("feed");
     fill(placeholder, !rows.children.length && nothing);
     fill(problem);
   }
@@ -110,7 +130,11 @@ function stream({ domain = "", label = "" }, signal) {
   setPaused(false);
   filter({ domain, label });
   return [
-    heading("Live feed", "The newest listings, with their aspects in place. A fast stream is sampled.", lookUp()),
+    heading(
+      "Live feed",
+      "The newest listings, with their aspects in place. A fast stream is sampled.",
+      lookUp(),
+    ),
     h("div.controls", {}, pause, domainField, field("Label", labelInput)),
     problem,
     card(state, legend(), placeholder, rows),

@@ -9,7 +9,12 @@ import { badge, card, heading, loading, table } from "../lib/ui.js";
 
 function versionTable(domain, versions, serving, pinned) {
   const row = ({ version, created, origin, listings, labels, digest }, index) => [
-    h("span.meta", {}, h("b", {}, `v${version}`), version === serving && (pinned ? badge("pinned", "warning") : badge("serving", "ok"))),
+    h(
+      "span.meta",
+      {},
+      h("b", {}, `v${version}`),
+      version === serving && (pinned ? badge("pinned", "warning") : badge("serving", "ok")),
+    ),
     moment(created),
     origin,
     number(listings),
@@ -17,12 +22,18 @@ function versionTable(domain, versions, serving, pinned) {
     h("code.muted", {}, digest.slice(0, 12)),
     h(
       "a",
-      { href: link("vocabulary", { domain, version, since: versions[index + 1]?.version }), "data-key": version },
+      {
+        href: link("vocabulary", { domain, version, since: versions[index + 1]?.version }),
+        "data-key": version,
+      },
       versions[index + 1] ? "What changed" : "Vocabulary",
     ),
     pinned && version === serving ? unpinButton(domain, version) : pinButton(domain, version),
   ];
-  return table(["Version", "Made", "By", "#Listings", "#Labels", "Digest", "Contents", "#Serving"], versions.map(row));
+  return table(
+    ["Version", "Made", "By", "#Listings", "#Labels", "Digest", "Contents", "#Serving"],
+    versions.map(row),
+  );
 }
 
 function open(domain) {
@@ -40,5 +51,9 @@ export default function models({ domain }, signal) {
   const replay = h("div");
   const showReplay = region(replay, replayProgress);
   watch(signal, (overview) => showReplay(overview.replay));
-  return [heading("Models", "Every version that is kept. Pin one to roll back to it.", chooser), replay, body];
+  return [
+    heading("Models", "Every version that is kept. Pin one to roll back to it.", chooser),
+    replay,
+    body,
+  ];
 }

@@ -10,15 +10,29 @@ const NOTABLE_LAG = 100;
 const CHARTS = [
   {
     title: "Records a second",
-    series: [["listings", "listings"], ["labels", "labels"], ["dead_letters", "dead letters"]],
+    series: [
+      ["listings", "listings"],
+      ["labels", "labels"],
+      ["dead_letters", "dead letters"],
+    ],
     format: compact,
     scale: linear,
   },
-  { title: "Latency", series: [["p50", "p50"], ["p95", "p95"], ["p99", "p99"]], format: duration, scale: logarithmic },
+  {
+    title: "Latency",
+    series: [
+      ["p50", "p50"],
+      ["p95", "p95"],
+      ["p99", "p99"],
+    ],
+    format: duration,
+    scale: logarithmic,
+  },
   { title: "Lag", series: [["lag", "records waiting"]], format: compact, scale: linear },
 ];
 
-const tile = ([title, value, detail, tone = "calm"]) => h(`div.card.tile.${tone}`, {}, title, h("b", {}, value), detail);
+const tile = ([title, value, detail, tone = "calm"]) =>
+  h(`div.card.tile.${tone}`, {}, title, h("b", {}, value), detail);
 
 function figures({ history, lag, domains, workers, dead_letters: refused }) {
   const rate = history.at(-1)?.listings ?? 0;
@@ -26,11 +40,19 @@ function figures({ history, lag, domains, workers, dead_letters: refused }) {
   const live = domains.reduce((sum, domain) => sum + domain.listings, 0);
   return [
     ["Throughput", compact(rate), "listings a second"],
-    ["Latency, p99", timed ? duration(timed.p99) : "–", timed ? `median ${duration(timed.p50)}` : "no recent listings"],
+    [
+      "Latency, p99",
+      timed ? duration(timed.p99) : "–",
+      timed ? `median ${duration(timed.p50)}` : "no recent listings",
+    ],
     ["Lag", number(lag), "records waiting"],
     ["Listings", number(live), `in ${plural(domains.length, "domain")}`],
     ["Dead letters", number(refused), "records refused", refused ? "warning" : "calm"],
-    ["Workers", number(workers.length), `${workers.filter(({ state }) => state === "running").length} running`],
+    [
+      "Workers",
+      number(workers.length),
+      `${workers.filter(({ state }) => state === "running").length} running`,
+    ],
   ];
 }
 
@@ -66,7 +88,12 @@ function lagGrid(partitions) {
   const most = Math.max(NOTABLE_LAG, ...partitions.map(({ lag }) => lag));
   function cell({ partition, lag }) {
     const style = { background: `color-mix(in srgb, var(--accent) ${(lag / most) * 45}%, var(--sunken))` };
-    return h("span.cell", { style, title: `Partition ${partition}: ${plural(lag, "record")}` }, h("small", {}, partition), compact(lag));
+    return h(
+      "span.cell",
+      { style, title: `Partition ${partition}: ${plural(lag, "record")}` },
+      h("small", {}, partition),
+      compact(lag),
+    );
   }
   const topics = [...Map.groupBy(partitions, ({ topic }) => topic)].sort(([a], [b]) => a.length - b.length);
   return topics.map(([topic, own]) => [h("code", {}, topic), h("div.chips", {}, own.map(cell))]);
@@ -76,7 +103,9 @@ export default function overview(_, signal) {
   const [problems, replay, tiles] = [h("div.stack", { role: "status" }), h("div"), h("div.tiles")];
   const [domains, workers, partitions] = [h("div"), h("div"), h("div.partitions")];
   const charts = CHARTS.map(chart);
-  const [throughput, latency, lag] = charts.map(({ key, element }, index) => card(CHARTS[index].title, key, element));
+  const [throughput, latency, lag] = charts.map(({ key, element }, index) =>
+    card(CHARTS[index].title, key, element),
+  );
   const page = h("div.stack", {}, h("div.card", {}, loading()));
   const grid = h(
     "div.grid.two",
@@ -89,7 +118,9 @@ export default function overview(_, signal) {
     card("Lag by partition", "records waiting", partitions),
   );
 
-  const showProblems = region(problems, (list) => list.map(({ severity, message }) => notice(severity, message)));
+  const showProblems = region(problems, (list) =>
+    list.map(({ severity, message }) => notice(severity, message)),
+  );
   const showReplay = region(replay, replayProgress);
   const showTiles = region(tiles, (list) => list.map(tile));
   const showDomains = region(domains, domainTable);
@@ -106,5 +137,8 @@ export default function overview(_, signal) {
     showPartitions(cluster.partitions);
     for (const { update } of charts) update(cluster);
   });
-  return [heading("Overview", "The whole cluster, over the last 15 minutes.", induceButton(), replayButton()), page];
+  return [
+    heading("Overview", "The whole cluster, over the last 15 minutes.", induceButton(), replayButton()),
+    page,
+  ];
 }

@@ -20,7 +20,12 @@ function candidateList(candidates, chosen, choose) {
     meter(degree),
     h("span.num", {}, percent(degree)),
   ];
-  return picker("Candidates", [["", h("span", {}, "All candidates")], ...candidates.map(row)], chosen, choose);
+  return picker(
+    "Candidates",
+    [["", h("span", {}, "All candidates")], ...candidates.map(row)],
+    chosen,
+    choose,
+  );
 }
 
 function detail({ candidate, hypotheses: list }) {
@@ -33,8 +38,15 @@ function detail({ candidate, hypotheses: list }) {
       "div.body",
       {},
       h("p.muted", {}, `Degree ${percent(degree)}, ${category}: ${examples}`),
-      contradictions.slice(0, 3).map((ids) => notice("warning", `These labels contradict each other: ${ids.join(", ")}.`)),
-      ["+", "-"].map((wanted) => hypotheses(list.filter(({ sign }) => sign === wanted), 5)),
+      contradictions
+        .slice(0, 3)
+        .map((ids) => notice("warning", `These labels contradict each other: ${ids.join(", ")}.`)),
+      ["+", "-"].map((wanted) =>
+        hypotheses(
+          list.filter(({ sign }) => sign === wanted),
+          5,
+        ),
+      ),
     ),
   );
 }
@@ -43,7 +55,9 @@ function open(domain, signal, term) {
   const [list, about] = [h("div", {}, loading()), h("div")];
   const search = searchBox("Find a candidate", showList);
   const queue = reviewQueue(domain, signal);
-  const drawList = region(list, (rows, chosen) => (rows.length ? candidateList(rows, chosen, choose) : note("No candidates.")));
+  const drawList = region(list, (rows, chosen) =>
+    rows.length ? candidateList(rows, chosen, choose) : note("No candidates."),
+  );
   const drawDetail = region(about, (found) => found && detail(found));
   let candidates = [];
 
@@ -72,10 +86,20 @@ function open(domain, signal, term) {
   }
 
   const master = card("Candidates", "degree", search.element, list);
-  return { nodes: h("div.grid.master", {}, master, h("div.stack", {}, queue.nodes, about, queue.upcoming)), update };
+  return {
+    nodes: h("div.grid.master", {}, master, h("div.stack", {}, queue.nodes, about, queue.upcoming)),
+    update,
+  };
 }
 
 export default function terms({ domain, term = "" }, signal) {
   const [chooser, body] = domainFrame(domain, signal, "terms", (name, visit) => open(name, visit, term));
-  return [heading("Terms", "Is a word used in its domain sense? Answer the doubtful cases, and the verdicts follow.", chooser), body];
+  return [
+    heading(
+      "Terms",
+      "Is a word used in its domain sense? Answer the doubtful cases, and the verdicts follow.",
+      chooser,
+    ),
+    body,
+  ];
 }

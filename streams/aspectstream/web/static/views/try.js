@@ -8,7 +8,19 @@ const EXAMPLE = "Victorian two bedroom mid terrace property with a 40 ft rear ga
 
 export default function tryIt({ domain }, signal) {
   let lang = "en";
-  const result = h("div.stack", {}, h("div.card", {}, empty("try", "See how a listing is read", "Its aspects, the patterns that matched and the verdict on each term will show here.")));
+  const result = h(
+    "div.stack",
+    {},
+    h(
+      "div.card",
+      {},
+      empty(
+        "try",
+        "See how a listing is read",
+        "Its aspects, the patterns that matched and the verdict on each term will show here.",
+      ),
+    ),
+  );
   const text = h("textarea", { rows: 4, "aria-label": "Listing text", placeholder: EXAMPLE, onkeydown });
   const [domainField, setDomains] = select("Domain", (value) => (domain = value));
   const [langField, setLangs] = select("Language", (value) => (lang = value));
@@ -27,7 +39,13 @@ export default function tryIt({ domain }, signal) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit.click();
   }
 
-  setLangs([["en", "English"], ["fr", "French"]], lang);
+  setLangs(
+    [
+      ["en", "English"],
+      ["fr", "French"],
+    ],
+    lang,
+  );
   watch(signal, ({ domains }) => {
     const names = domains.map(({ name }) => name);
     if (!names.includes(domain)) domain = names[0];
@@ -36,7 +54,10 @@ export default function tryIt({ domain }, signal) {
 
   const shortcut = h("span.aside.end", {}, h("kbd", {}, "Ctrl"), " + ", h("kbd", {}, "Enter"));
   return [
-    heading("Try it", "Paste a listing to run it through the serving model. Nothing is published or counted."),
+    heading(
+      "Try it",
+      "Paste a listing to run it through the serving model. Nothing is published or counted.",
+    ),
     h("div.card.body.stack", {}, text, h("div.controls", {}, domainField, langField, shortcut, submit)),
     result,
   ];

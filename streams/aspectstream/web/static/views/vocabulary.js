@@ -3,14 +3,29 @@ import { fill, h, region } from "../lib/dom.js";
 import { domainFrame } from "../lib/domains.js";
 import { moment, number, plural, quantity } from "../lib/format.js";
 import { link, remember } from "../lib/route.js";
-import { badge, bars, card, empty, heading, loading, meter, note, picker, reportTo, searchBox, select, table } from "../lib/ui.js";
+import {
+  badge,
+  bars,
+  card,
+  empty,
+  heading,
+  loading,
+  meter,
+  note,
+  picker,
+  reportTo,
+  searchBox,
+  select,
+  table,
+} from "../lib/ui.js";
 
 const MAX_ROWS = 300;
 const MAX_CHANGES = 24;
 
 const byType = (a, b) => a.type.localeCompare(b.type);
 /** Counts first and then each unit, in order of size. */
-const byValue = (a, b) => (a.unit ?? "").localeCompare(b.unit ?? "") || [a.value].flat()[0] - [b.value].flat()[0];
+const byValue = (a, b) =>
+  (a.unit ?? "").localeCompare(b.unit ?? "") || [a.value].flat()[0] - [b.value].flat()[0];
 
 function headDetail({ label, count, variants, modifiers, values, patterns }, domain) {
   const modifier = ({ text, type, count }) => [h(`span.${type}`, {}, text), count];
@@ -20,7 +35,13 @@ function headDetail({ label, count, variants, modifiers, values, patterns }, dom
     {},
     h("h2.title", {}, label),
     h("span.muted", {}, plural(count, "mention")),
-    variants.length > 0 && h("span.chips", {}, h("span.muted", {}, "also written"), variants.map((variant) => h("code", {}, variant))),
+    variants.length > 0 &&
+      h(
+        "span.chips",
+        {},
+        h("span.muted", {}, "also written"),
+        variants.map((variant) => h("code", {}, variant)),
+      ),
     h("a.end", { href: link("feed", { domain, label }), "data-key": "feed" }, "See in the live feed →"),
   );
   return [
@@ -28,28 +49,48 @@ function headDetail({ label, count, variants, modifiers, values, patterns }, dom
     h(
       "div.grid.two",
       {},
-      card("Modifiers", "mentions", modifiers.length ? bars(modifiers.toSorted(byType).map(modifier)) : note("This head stands alone.")),
+      card(
+        "Modifiers",
+        "mentions",
+        modifiers.length ? bars(modifiers.toSorted(byType).map(modifier)) : note("This head stands alone."),
+      ),
       card(
         "Values",
         "mentions",
-        values.length ? bars(values.toSorted(byValue).map((value) => [quantity(value), value.count])) : note("No counts or measures."),
+        values.length
+          ? bars(values.toSorted(byValue).map((value) => [quantity(value), value.count]))
+          : note("No counts or measures."),
       ),
     ),
-    card("Patterns", null, patterns.length ? table(["Pattern", "#Mentions", "#Score"], patterns.map(pattern)) : note("No patterns.")),
+    card(
+      "Patterns",
+      null,
+      patterns.length
+        ? table(["Pattern", "#Mentions", "#Score"], patterns.map(pattern))
+        : note("No patterns."),
+    ),
   ];
 }
 
-const chips = (items) => h("div.chips", {}, items.map((item) => h("code", {}, item)));
+const chips = (items) =>
+  h(
+    "div.chips",
+    {},
+    items.map((item) => h("code", {}, item)),
+  );
 
 function changes(diff, since, version) {
   function part(title, tone, sign, items) {
     const rest = items.slice(MAX_CHANGES);
-    return items.length > 0 && h(
-      "div.body.stack",
-      {},
-      h("div.meta", {}, h("b", {}, title), badge(`${sign}${number(items.length)}`, tone)),
-      chips(items.slice(0, MAX_CHANGES)),
-      rest.length > 0 && h("details", {}, h("summary", {}, `${number(rest.length)} more`), chips(rest)),
+    return (
+      items.length > 0 &&
+      h(
+        "div.body.stack",
+        {},
+        h("div.meta", {}, h("b", {}, title), badge(`${sign}${number(items.length)}`, tone)),
+        chips(items.slice(0, MAX_CHANGES)),
+        rest.length > 0 && h("details", {}, h("summary", {}, `${number(rest.length)} more`), chips(rest)),
+      )
     );
   }
   const parts = [
@@ -58,21 +99,42 @@ function changes(diff, since, version) {
     part("Patterns gained", "ok", "+", diff.patterns_gained),
     part("Patterns lost", "error", "−", diff.patterns_lost),
   ];
-  return card(`Changes from v${since} to v${version}`, "most common first", parts.some(Boolean) ? h("div.grid.two.changes", {}, parts) : note("The heads and patterns are the same."));
+  return card(
+    `Changes from v${since} to v${version}`,
+    "most common first",
+    parts.some(Boolean) ? h("div.grid.two.changes", {}, parts) : note("The heads and patterns are the same."),
+  );
 }
 
 function open(domain, { head = "", version = "", since = "" }) {
   const [list, detail, compared, total] = [h("div", {}, loading()), h("div.stack"), h("div"), h("span")];
   const search = searchBox("Find a head", showList);
-  const [versionField, setVersions] = select("Version", (value) => change({ version: (version = value) }, load));
+  const [versionField, setVersions] = select("Version", (value) =>
+    change({ version: (version = value) }, load),
+  );
   const [sinceField, setSince] = select("Compare with", (value) => change({ since: (since = value) }, load));
   const problem = h("div");
   const master = h("div.grid.master", {}, card("Heads", total, search.element, list), detail);
-  const unlearned = h("div.card", { hidden: true }, empty("vocabulary", "No vocabulary yet", "This model has no heads. They are learned from English listings."));
-  let heads = [], shown, loads = 0;
+  const unlearned = h(
+    "div.card",
+    { hidden: true },
+    empty(
+      "vocabulary",
+      "No vocabulary yet",
+      "This model has no heads. They are learned from English listings.",
+    ),
+  );
+  let heads = [],
+    shown,
+    loads = 0;
 
   const drawList = region(list, (rows, chosen) => {
-    const row = ({ label, count }) => [label, h("span", {}, label.toLowerCase()), meter(count / heads[0].count), h("span.num", {}, number(count))];
+    const row = ({ label, count }) => [
+      label,
+      h("span", {}, label.toLowerCase()),
+      meter(count / heads[0].count),
+      h("span.num", {}, number(count)),
+    ];
     return rows.length ? picker("Heads", rows.map(row), chosen, choose) : note("No head matches.");
   });
   const drawDetail = region(detail, headDetail);
@@ -102,9 +164,13 @@ function open(domain, { head = "", version = "", since = "" }) {
   async function load() {
     const turn = ++loads;
     const { versions } = await get("models", { domain });
-    const options = versions.reverse().map((entry) => [String(entry.version), `v${entry.version} · ${moment(entry.created)}`]);
+    const options = versions
+      .reverse()
+      .map((entry) => [String(entry.version), `v${entry.version} · ${moment(entry.created)}`]);
     // Old versions are pruned while the page is open.
-    [version, since] = [version, since].map((chosen) => (options.some(([value]) => value === chosen) ? chosen : ""));
+    [version, since] = [version, since].map((chosen) =>
+      options.some(([value]) => value === chosen) ? chosen : "",
+    );
     setVersions([["", "Serving"], ...options], version);
     setSince([["", "Nothing"], ...options], since);
     const found = await get("vocabulary", { domain, version });
@@ -119,10 +185,18 @@ function open(domain, { head = "", version = "", since = "" }) {
     await showHead();
   }
 
-  return { nodes: [h("div.controls", {}, versionField, sinceField), problem, compared, unlearned, master], update: load };
+  return {
+    nodes: [h("div.controls", {}, versionField, sinceField), problem, compared, unlearned, master],
+    update: load,
+  };
 }
 
 export default function vocabulary({ domain, ...state }, signal) {
-  const [chooser, body] = domainFrame(domain, signal, "vocabulary", (name) => open(name, name === domain ? state : {}));
-  return [heading("Vocabulary", "What the stream has learned of each domain, with no labels.", chooser), body];
+  const [chooser, body] = domainFrame(domain, signal, "vocabulary", (name) =>
+    open(name, name === domain ? state : {}),
+  );
+  return [
+    heading("Vocabulary", "What the stream has learned of each domain, with no labels.", chooser),
+    body,
+  ];
 }
