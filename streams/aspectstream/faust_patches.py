@@ -246,6 +246,11 @@ class _Recovery(Recovery):
 class Tables(TableManager):
     logger = FAUST_LOG
 
+    async def on_start(self) -> None:
+        """As Faust's, but for the second that it sleeps first."""
+        await self._update_channels()
+        await self.recovery.start()
+
     @property
     def recovery(self) -> Recovery:
         if self._recovery is None:

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import time
+from contextlib import closing
 
 from aspectstream import faults, kafka
 from aspectstream.context import Context
@@ -77,8 +78,9 @@ async def _flush(
         return Message(kafka.COUNTS_TABLE, f"{number}/{index}/{domain}".encode(), content, None, number)
 
     offsets: list[int] = []
-    for content in partition.shards(domain):
-        offsets += await context.cluster.send([shard(len(offsets), content)])
+    with closing(partition.shards(domain)) as shards:
+        for content in shards:
+            offsets += await context.cluster.send([shard(len(offsets), content)])
     await context.cluster.send(
         shard(index, None) for index in range(len(offsets), len(last.offsets) if last else 0)
     )

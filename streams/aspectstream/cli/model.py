@@ -207,6 +207,10 @@ def unpin(settings: Settings, domain: OneDomain = None) -> None:
 
 def _load(settings: Settings, source: str | None, domain: str | None) -> dict[str, "DomainModel"]:
     if source is not None and not source.isdecimal():
+        if not Path(source).exists():
+            raise AspectError(
+                f"There is no file {source}. Name a model file or a version; a domain goes after --domain."
+            )
         return _from_file(Path(source), domain)
     return on_cluster(settings, lambda cluster: _stored(cluster, int(source) if source else None, domain))
 

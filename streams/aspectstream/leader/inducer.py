@@ -121,6 +121,9 @@ def _framed(message: Struct) -> bytes:
 def _serve() -> None:
     # Ctrl-C reaches the whole process group; the worker decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # On a shared core, events come first.
+        os.nice(5)
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     # A job makes millions of objects and hardly a cycle, so collect between jobs only.
     gc.freeze()

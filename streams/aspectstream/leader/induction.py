@@ -105,21 +105,21 @@ class Induction:
         return latest is not None and not latest.held
 
     def _next_due(self) -> tuple[str, Action] | None:
-        """Labels first, then the domain that has waited longest."""
         board, catalogue = self._cluster.board, self._cluster.catalogue
         numbers = range(self._cluster.sizes[kafka.LISTINGS_WORK])
         if any(f"{kafka.LISTINGS_WORK}/{number}" not in board.all(Report) for number in numbers):
             return None
         tallies, replay, now = board.tallies(kafka.LISTINGS_WORK), self._cluster.replay(), time.monotonic()
-        due: list[tuple[str, Action]] = []
+        queue: list[tuple[float, str, Action]] = []
         for domain in self._context.domains() | catalogue.domains():
             tally, latest = tallies.get(domain, Tally()), catalogue.latest(domain)
             found = self._basis(domain, tally)
-            action = self._schedules[domain].due(now, found, tally.rows, latest, self._context.settings)
+            due = self._schedules[domain].due(now, found, tally.rows, latest, self._context.settings)
             replayed = replay and replay.running and replay.domain in (None, domain)
-            if action == "relabel" or (action and not (replayed and latest)):
-                due.append((domain, action))
-        return min(due, key=lambda d: (d[1] != "relabel", self._schedules[d[0]].finished), default=None)
+            # A replay is about to induce, and only labels and a first model cannot wait for it.
+            if due and (due.action == "relabel" or not (replayed and latest)):
+                queue.append((due.turn, domain, due.action))
+        return min(queue)[1:] if queue else None
 
     async def _make(
         self, tenure: Tenure, domain: str, action: Action, origin: Origin

@@ -1,7 +1,7 @@
 """When a domain's model is due to be made again. The clock is passed in."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from aspectstream.settings import Settings
 from aspectstream.state.catalogue import Basis, Version
@@ -16,9 +16,18 @@ LABEL_WAIT_SECONDS = 3.0
 # Rest for this many times the last induction's length: after enough changes, and after any change.
 BUSY_REST = 3
 IDLE_REST = 10
+# An induction lets labels go first for only this long, so that a flood of them cannot starve it.
+YIELD_SECONDS = 10.0
 MAX_BACKOFF_SECONDS = 600
 
 Action = Literal["induce", "relabel"]
+
+
+class Due(NamedTuple):
+    """Of all that is due, the earliest `turn` is done first."""
+
+    turn: float
+    action: Action
 
 
 @dataclass
@@ -32,40 +41,34 @@ class Schedule:
     retry_at: float = 0.0
     _model: str | None = None
     _changed_since: float | None = None
+    _ripe_since: float | None = None
     _labels: int = 0
     _labels_moved: float = 0.0
     _labels_since: float | None = None
 
     def due(
         self, now: float, found: Basis, listings: int, latest: Version | None, settings: Settings
-    ) -> Action | None:
+    ) -> Due | None:
         if latest and latest.key != self._model:
             self._model, self.basis = latest.key, latest.basis
         basis = self.basis or Basis(setup=found.setup)
         held = latest is not None and latest.held and listings < max(latest.listings, 1)
         changed = not held and (found.counts != basis.counts or found.setup != basis.setup)
         self._changed_since = (self._changed_since or now) if changed else None
-        labels_due = self._labels_due(now, found.labels, basis.labels)
-        if now < self.retry_at:
-            return None
-        if labels_due:
-            return "relabel" if latest else "induce"
-        if self._changed_since is None:
-            return None
-        first = latest is None or latest.provisional
-        enough = max(settings.induce_after, GROWTH * latest.listings if latest else 0)
-        interval = min(settings.induce_interval, FIRST_MODEL_SECONDS) if first else settings.induce_interval
-        rested = now - self.finished
-        if found.setup != basis.setup:
-            return "induce"
-        if abs(found.changes - basis.changes) >= enough and rested >= BUSY_REST * self.took:
-            return "induce"
-        return "induce" if now - self._changed_since >= interval and rested >= IDLE_REST * self.took else None
+        ripe = self._counts_due(now, found, basis, latest, settings)
+        self._ripe_since = (self._ripe_since or now) if ripe else None
+        jobs = []
+        if self._labels_due(now, found.labels, basis.labels) and self._labels_since:
+            jobs.append(Due(self._labels_since, "relabel" if latest else "induce"))
+        if self._ripe_since:
+            jobs.append(Due(self._ripe_since + (YIELD_SECONDS if latest else 0), "induce"))
+        return min(jobs, default=None) if now >= self.retry_at else None
 
     def succeeded(self, action: Action, basis: Basis, started: float, now: float) -> None:
         self.basis, self.failures, self.retry_at, self._labels_since = basis, 0, 0.0, None
         if action == "induce":
-            self.finished, self.took, self._changed_since = now, now - started, None
+            self.finished, self.took = now, now - started
+            self._changed_since = self._ripe_since = None
 
     def failed(self, now: float) -> float:
         """Return the seconds until the next try."""
@@ -73,6 +76,21 @@ class Schedule:
         wait = float(min(2**self.failures, MAX_BACKOFF_SECONDS))
         self.retry_at = now + wait
         return wait
+
+    def _counts_due(
+        self, now: float, found: Basis, basis: Basis, latest: Version | None, settings: Settings
+    ) -> bool:
+        if self._changed_since is None:
+            return False
+        first = latest is None or latest.provisional
+        enough = max(settings.induce_after, GROWTH * latest.listings if latest else 0)
+        interval = min(settings.induce_interval, FIRST_MODEL_SECONDS) if first else settings.induce_interval
+        rested = now - self.finished
+        return (
+            found.setup != basis.setup
+            or (abs(found.changes - basis.changes) >= enough and rested >= BUSY_REST * self.took)
+            or (now - self._changed_since >= interval and rested >= IDLE_REST * self.took)
+        )
 
     def _labels_due(self, now: float, found: int, used: int) -> bool:
         if found != self._labels:

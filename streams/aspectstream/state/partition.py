@@ -7,7 +7,7 @@ the process and is rebuilt from the changelog, so it can never run ahead of Kafk
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -92,7 +92,7 @@ class Partition:
         with self._db:
             self._db.execute("UPDATE rows SET asked = 0 WHERE asked")
 
-    def shards(self, domain: str) -> Iterator[bytes]:
+    def shards(self, domain: str) -> Generator[bytes, None, None]:
         """A domain's absolute counts as they are at the first `next`, whatever is applied meanwhile."""
         with self._db:
             self._write_pending()

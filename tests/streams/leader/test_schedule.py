@@ -19,8 +19,8 @@ def found(changes, labels=0, setup="s"):
 def first_due(schedule, basis, latest, start=1000):
     """The seconds until something is due, and what, if the tables stay as they are."""
     for tenths in range(20_000):
-        if action := schedule.due(start + tenths / 10, basis, basis.changes, latest, SETTINGS):
-            return tenths / 10, action
+        if due := schedule.due(start + tenths / 10, basis, basis.changes, latest, SETTINGS):
+            return tenths / 10, due.action
     return None
 
 
@@ -49,19 +49,17 @@ def test_labels_wait_for_a_pause_but_not_for_long():
     steady = [
         schedule.due(1000 + n / 4, found(500, labels=n + 1), 500, model(500), SETTINGS) for n in range(13)
     ]
-    assert steady == [None] * 12 + ["relabel"]
+    assert steady == [None] * 12 + [(1000, "relabel")]
 
 
-def test_a_steady_flow_of_labels_does_not_starve_induction():
-    schedule, actions = Schedule(), []
-    for second in range(1000, 1100):
-        basis = found(501, labels=second)
-        if action := schedule.due(second, basis, 501, model(500), SETTINGS):
-            actions.append(action)
-            schedule.succeeded(
-                action, basis if action == "induce" else found(500, labels=second), second, second
-            )
-    assert "induce" in actions
+def test_labels_go_first_but_a_flood_of_them_does_not_starve_induction():
+    flooded, grown, winners = Schedule(), Schedule(), []
+    for now in range(1000, 1040, 4):
+        flooded.due(now, found(500, labels=now), 500, model(500), SETTINGS)
+        labels = flooded.due(now + 1, found(500, labels=now), 500, model(500), SETTINGS)
+        winners.append(min(labels, grown.due(now, found(1000), 1000, model(500), SETTINGS)).action)
+        flooded.succeeded("relabel", found(500, labels=now), now + 1, now + 4)
+    assert winners[:4] == ["relabel", "relabel", "relabel", "induce"]
 
 
 def test_new_overrides_or_a_new_preset_act_at_once():
