@@ -20,7 +20,11 @@ def refine(
     """`whole_texts` means that the labels listed every term of their texts, and so teach its bounds."""
     correction = _Correction(decided, whole_texts)
     kept = [corrected for aspect in aspects for corrected in correction.apply(aspect)]
-    missed = _new_aspects(document, correction.unused(), aspects)
+    # A label on "chain" does not make an aspect of it in "chain guard", where it is a modifier already.
+    taken = set() if whole_texts else {at for aspect in kept for at in range(aspect.start, aspect.end)}
+    missed = _new_aspects(
+        document, [term for term in correction.unused() if term.start not in taken], aspects
+    )
     return sorted([*kept, *missed], key=lambda aspect: (aspect.start, aspect.end))
 
 

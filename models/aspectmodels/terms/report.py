@@ -1,5 +1,6 @@
 """What a model knows of its candidates: Tables 4 and 5 of Melo Mora and Toussaint, ICFCA 2015."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -63,6 +64,20 @@ def candidates(model: TermModel) -> list[CandidateSummary]:
         _summary(word, "weak", own) for word, own in model.weak.items() if word not in model.labelled
     ]
     return sorted(summaries, key=lambda summary: (summary.basis, -summary.frequency, summary.term))
+
+
+def warnings(summaries: Iterable[CandidateSummary]) -> list[str]:
+    """A sentence for each group of contradictory labels, and for each candidate that hit a mining budget."""
+    said = []
+    for own in summaries:
+        term = own.term
+        said += [
+            f"The labels {', '.join(ids)} disagree on {term!r}. Correct or delete one."
+            for ids in own.contradictions
+        ]
+        if own.truncated:
+            said.append(f"Mining {term!r} hit its budget: its least supported hypotheses are missing.")
+    return said
 
 
 def hypotheses_of(model: TermModel, term: str) -> list[Hypothesis]:

@@ -17,7 +17,6 @@ from aspectstream.settings import Settings
 if TYPE_CHECKING:
     from aspectmodels.terms.evidence import LabelEvidence
     from aspectmodels.terms.model import TermModel
-    from aspectmodels.terms.report import CandidateSummary
     from aspectstream.files.reader import Reader
 
 app = typer.Typer(
@@ -48,12 +47,13 @@ def list_candidates(
 
     Example: aspectstream terms list labels.jsonl
     """
-    from aspectmodels.terms.report import candidates
+    from aspectmodels.terms.report import candidates, warnings
 
     rows = []
     for domain, (terms, _) in _term_models(settings, reader, files, model).items():
-        for summary in candidates(terms):
-            _warn(domain, summary)
+        for warning in warnings(summaries := candidates(terms)):
+            say(f"{domain}: {warning}")
+        for summary in summaries:
             rows.append(
                 {
                     "domain": domain,
@@ -92,7 +92,7 @@ def show(
     Example: aspectstream terms show bank labels.jsonl
     """
     from aspectmodels.terms.analysis import CandidateContext
-    from aspectmodels.terms.report import candidates, hypotheses_of
+    from aspectmodels.terms.report import candidates, hypotheses_of, warnings
 
     term = " ".join(term.lower().split())
     rows, found = [], False
@@ -102,7 +102,8 @@ def show(
             continue
         found = True
         say(f"{domain}: {counted(summary.frequency, 'example')}, {summary.degree:.1%} of them terms.")
-        _warn(domain, summary)
+        for warning in warnings([summary]):
+            say(warning)
         context = CandidateContext(labels, term) if labels else None
         if context:
             plus, shared, minus = context.words()
@@ -204,10 +205,3 @@ def _read_labels(settings: Settings, reader: "Reader", files: list[Path]) -> dic
                 domains[label.domain].append(evidence)
             advance("labels", sum(map(len, domains.values())))
     return dict(sorted(domains.items()))
-
-
-def _warn(domain: str, summary: "CandidateSummary") -> None:
-    for ids in summary.contradictions:
-        say(f"{domain}: the labels {', '.join(ids)} disagree on {summary.term!r}. Correct or delete one.")
-    if summary.truncated:
-        say(f"{domain}: mining {summary.term!r} hit its budget: the least supported hypotheses are missing.")

@@ -10,7 +10,7 @@ from aspectmodels.terms import induction
 from aspectmodels.terms.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.induction import induce_terms
 from aspectmodels.terms.model import TermModel
-from aspectmodels.terms.report import candidates
+from aspectmodels.terms.report import candidates, warnings
 
 PARKS = [label("a local/JJ [park]", True), label("you can [park/VB] here/RB", False)]
 presets = pytest.mark.parametrize("preset", ["paper", "default"])
@@ -107,4 +107,5 @@ def test_contradictory_labels_are_reported_and_break_nothing(preset):
 def test_the_model_says_when_a_budget_bit(monkeypatch):
     mine = induction.minimal_hypotheses
     monkeypatch.setattr(induction, "minimal_hypotheses", lambda *rows: mine(*rows, max_hypotheses=1))
-    assert candidates(induce(BANKS, "paper"))[0].truncated
+    [warning] = warnings(candidates(induce(BANKS, "paper")))
+    assert warning.startswith("Mining 'bank' hit its budget")

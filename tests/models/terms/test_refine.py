@@ -71,6 +71,11 @@ def test_a_missed_term_enters(tagged, term, head, negated):
     assert (aspect.term.text, aspect.head.text, aspect.negated, aspect.score) == (term, head, negated, 0.9)
 
 
+def test_a_term_that_modifies_an_aspect_is_not_repeated():
+    text = Text("a chain guard")
+    assert text.refine([text.aspect("chain guard")], {"chain": 0.9}) == [text.aspect("chain guard")]
+
+
 def test_the_likeliest_term_sets_the_bounds_though_its_head_alone_is_refused():
     text = Text("long/JJ battery life")
     [aspect] = text.refine([text.aspect("life")], {"life": 0.1, "battery": 0.7, "battery life": 0.9})

@@ -59,7 +59,7 @@ def test_list_prints_a_table_and_names_contradictory_labels(tmp_path):
     header, row = (line.split() for line in done.stdout.splitlines())
     assert header[:7] == ["domain", "term", "basis", "frequency", "positives", "degree", "category"]
     assert row[:7] == ["default", "bank", "labels", "7", "3", "0.4286", "ambiguous"]
-    assert "the labels 0, 6 disagree on 'bank'" in done.stderr
+    assert "The labels 0, 6 disagree on 'bank'" in done.stderr
 
 
 def test_show_gives_hypotheses_with_their_generators(banks):
