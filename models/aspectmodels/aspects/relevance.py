@@ -90,7 +90,7 @@ def head_odds(lemma: str, usage: Usage, corpus_words: int, evaluative: float) ->
         + 1.0 * usage.excess(left[setting.IN_LIST], 0.2)
         - 1.0 * usage.excess(left[setting.AFTER_PLACE], 0.15)
         - 2.0 * usage.excess(left[setting.AFTER_OWNER], 0.03)
-        + evaluative * (0.6 * math.log10(usage.uses + 1) - 1.0 - reviewed)
+        + evaluative * (0.6 * math.log10(usage.uses + 1) - 0.8 - reviewed)
         + (1 - evaluative) * 3.0 * usage.excess(left[setting.AFTER_THIS], 0.03)
         + _kind_odds(lemma, evaluative)
     )

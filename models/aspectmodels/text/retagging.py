@@ -184,9 +184,21 @@ def _reads_as_noun(sentence: Sentence, tags: list[str], index: int, role: Role) 
         and role.modifier <= 5 * role.head + 5
     ):
         return True
+    if (
+        tag in ("JJ", "RB")
+        and after != "TO"
+        and not _is_outside(role)
+        and _follows_counted_singular(tags, index)
+    ):
+        return True
     if role.head >= 40:
-        return before != "RB"
+        return before != "RB" and not (listed and before != "JJ" and role.modifier >= 20)
     return role.head >= 8 and not listed and before in ("NN", "NNP", "VBN") and tag != "VBD"
+
+
+def _follows_counted_singular(tags: list[str], index: int) -> bool:
+    """A number and a singular noun still wait for their head: "a two bedroom flat"."""
+    return index > 1 and tags[index - 1] == "NN" and "CD" in tags[max(0, index - 3) : index - 1]
 
 
 def _completes_fragment(sentence: Sentence, tags: list[str], index: int) -> bool:
@@ -214,7 +226,7 @@ def _participle_tag(sentence: Sentence, tags: list[str], index: int, role: Role)
 
 
 def _is_phrasal_modifier(sentence: Sentence, tags: list[str], index: int, roles: Mapping[str, Role]) -> bool:
-    """ "built in wardrobe" and "screw down crown", where no subject stands before the verb."""
+    """As in "built in wardrobe" and "screw down crown", where no subject stands before the verb."""
     if not index or tags[index + 1] not in ("NN", "NNS", "JJ") or "v" not in sentence[index - 1].classes:
         return False
     before = tags[index - 2] if index > 1 else ""

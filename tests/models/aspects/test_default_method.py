@@ -1,11 +1,12 @@
 """What the default preset makes of hard text, with the real tagger and a model of the bundled sample."""
 
 import pytest
-from tests.models.tagged import drawn
+from tests.models.tagged import document, drawn
 
 from aspectmodels.aspects.relevance import Usage, evaluativeness, head_odds
 from aspectmodels.aspects.variants import counted_abbreviations, spelling_variants
 from aspectmodels.model import DomainModel
+from aspectmodels.text.retagging import Role, repaired_tags
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,13 @@ def test_aspects_of(find, text, expected):
 )
 def test_absent_features_are_negated(find, text, expected):
     assert "; ".join(map(drawn, find(text))) == expected
+
+
+def test_a_word_that_often_heads_phrases_can_still_be_a_listed_adjective():
+    sentence = document("with/IN front/JJ and/CC rear/JJ gardens/NNS").sentences[0]
+    sentence[1].classes = "nva"
+    assert repaired_tags(sentence, {"front": Role(50, 47)}) == ["IN", "JJ", "CC", "JJ", "NNS"]
+    assert repaired_tags(sentence[:2], {"front": Role(50, 47)}) == ["IN", "NN"]
 
 
 def test_the_contracts_example_in_every_field(find):
