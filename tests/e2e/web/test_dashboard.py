@@ -145,9 +145,7 @@ def test_one_key_publishes_a_label_and_the_verdict_follows(page, site, worker):
     queue = api(site.workers[1], "review", domain="bikes", term="frame")["items"]
     assert [item["id"] for item in queue if item["labelled"]] == [label["id"]]
     judged = [item for item in queue if item["validation"]["basis"] != "none"]
-    doubts = [
-        abs(item["validation"]["score"] - 0.5) for item in queue if item["validation"]["basis"] != "none"
-    ]
+    doubts = [abs(item["validation"]["score"] - 0.5) for item in judged]
     assert doubts == sorted(doubts)
 
     page.keyboard.press("r")
