@@ -36,7 +36,7 @@ def segment(words: Sequence[str], tags: Sequence[str], grammar: Grammar) -> Tree
     modifiers: list[Tree] = []
     position = 0
     for number in _COUNTED.finditer(kinds, 0, head):
-        if _is_nested(words, kinds, number.start(), number.end() - 1, grammar):
+        if _is_nested(words, kinds, position, number.start(), number.end() - 1, grammar):
             inner = group(words, kinds, number.start(), number.end() - 1, grammar)
             modifiers += group(words, kinds, position, number.start(), grammar)
             modifiers.append(Tree(number.start(), number.end() - 1, True, tuple(inner)))
@@ -45,13 +45,15 @@ def segment(words: Sequence[str], tags: Sequence[str], grammar: Grammar) -> Tree
     return Tree(modifiers[0].first if modifiers else head, head, True, tuple(modifiers))
 
 
-def _is_nested(words: Sequence[str], kinds: str, number: int, noun: int, grammar: Grammar) -> bool:
+def _is_nested(
+    words: Sequence[str], kinds: str, start: int, number: int, noun: int, grammar: Grammar
+) -> bool:
     """Whether the number counts the noun after it ("3 door car") or the head ("3 car doors")."""
     if words[noun] in _FINISHING:
         return False
     if words[noun] in grammar.counted_features or kinds[noun - 1] == "-":
         return True
-    if number and kinds[number - 1] in "PN":
+    if number > start and kinds[number - 1] in "PN":
         return False
     return (
         kinds[-1] != "S"

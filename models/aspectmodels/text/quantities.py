@@ -29,7 +29,7 @@ _TENS = "|".join(name for name, value in _NAMES.items() if int(value) >= 20)
 NUMBER_NAME = rf"(?ai:(?:{_TENS})[ -](?:{_ONES})|{'|'.join(_NAMES)})\b"
 NUMERAL = r"""(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)(?:\.\d{1,6})?
     |(?:\d{1,3}[ -])?\d{1,2}/(?:[2348]|16|32)(?=[ -]?(?:["']|in(?:ch|\.)))|1/2(?![\d/])
-    |\d{1,3}[ ]?[¼½¾]|\d{1,3}[ ]1/2(?![\d/])|[¼½¾]|\d{1,12}(?:[.,]\d{1,6})?)"""
+    |\d{1,3}[ ]?[¼½¾]|\d{1,3}[ ]1/2(?![\d/])|[¼½¾]|\d{1,12}(?:[.,]\d{1,6})?|(?<![^ (])\.\d{1,3})"""
 
 _UNIT = _unit_pattern()
 _FEET_AND_INCHES = r"""\d{1,3}(?:'|ft)[ ]?\d{1,2}(?!\d)(?:\.\d)?(?:"|''|ins?\b)?"""
@@ -51,7 +51,7 @@ def quantity(text: str, tag: str) -> tuple[Value | None, str | None]:
     """The value and unit of a token tagged as a number or a measure."""
     if tag == "MEASURE":
         return measure_value(text)
-    return number_value(text.rstrip("+")) if tag == "CD" else None, None
+    return number_value(text.rstrip("+xX× ")) if tag == "CD" else None, None
 
 
 def number_value(text: str) -> Number | None:

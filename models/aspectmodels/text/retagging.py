@@ -38,7 +38,7 @@ _PARTICLES = frozenset({"in", "down", "up", "out", "off", "on", "over", "through
 # Whom an article is for qualifies it, as in "men's watch"; other possessors are determiners.
 _WEARERS = frozenset({"men", "women", "ladies", "kids", "children", "boys", "girls", "child", "man", "woman"})
 _TIME = re.compile(r"\d+:\d|\d+[ap]m$|[ap]\.m\.$")
-_YEAR_OR_CODE = re.compile(r"(?:18|19|20)\d\d$|\d+[^\d.,/ +¼½¾]|[^\W\d]+\d")
+_YEAR_OR_CODE = re.compile(r"(?:18|19|20)\d\d$|\d+(?!x$)[^\d.,/ +¼½¾×]|[^\W\d]+\d")
 _PLAIN_TAGS = {"/": "CC", "&": "CC", "+": "CC", "w/": "IN", "w/o": "IN", "x": "SYM", ":": ":", "24/7": "JJ"}
 _PLAIN_TAGS |= dict.fromkeys(("im", "ive", "dont", "doesnt", "didnt", "cant", "wont", "isnt", "thats"), "MD")
 _SPECIAL = frozenset({*_PLAIN_TAGS, *_VAGUE_WORDS, "-", "'s", "'"})
@@ -89,6 +89,8 @@ def _irregular_tag(sentence: Sentence, tags: list[str], index: int, roles: Mappi
     """Numbers, codes, punctuation and hyphenated words."""
     word, tag = sentence[index].word, tags[index]
     if not word[0].isalnum():
+        if tag == "CD" and word[-1].isdigit():
+            return tag
         return "SYM" if tag in _CONTENT or tag == "CD" else tag
     if _TIME.match(word):
         return TIME
@@ -216,6 +218,8 @@ def _participle_tag(sentence: Sentence, tags: list[str], index: int, role: Role)
     if index and (sentence[index - 1].word in _ARTICLES or before in ("JJ", "CD")):
         return participle
     if "-" in word or (before == "RB" and participle == "VBN") or role.head + role.modifier >= 30:
+        return participle
+    if participle == "VBN" and tags[index + 1] == "NN" and _follows_counted_singular(tags, index):
         return participle
     if before in _NOUNS or before in _BEFORE_A_VERB:
         return "VB"

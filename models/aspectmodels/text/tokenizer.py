@@ -32,12 +32,13 @@ _TOKEN = re.compile(
         | [\w-]{{2,64}}+\.(?:com|net|org|co\.uk)\b)
     | (?P<{PRICE_TAG}>[$£€¥₹][ ]?\d[\d,.]{{0,15}}(?<![,.]){_LETTER}{{0,5}}(?!{_LETTER})
         | \d[\d,.]{{0,15}}+(?:[$£€]|[ ][$£€](?![ ]?\d)|[ ]?(?i:pcm|pw|usd|eur|gbp|euros?|dollars?|bucks)\b))
-    | (?=[\d¼½¾]|{_NUMBER_START})(?:
+    | (?=[\d¼½¾]|\.\d|{_NUMBER_START})(?:
         (?P<code>24/7|4[xX]4\b|\d{{1,2}}:\d\d(?i:[ap]m)?|\d{{1,4}}(?i:st|nd|rd|th|[ap]m|'?s)\b(?:-{_WORD})*+
             | \d{{1,4}}-(?i:in)-\d\b | (?i:one-(?=o[fn]|way|time|stop)){_WORD}(?:-{_WORD})*+)
       | (?P<{MEASURE_TAG}>(?:{MEASURE}|{NAMED_MEASURE})(?:-(?i:old|long|wide|high|tall))?)
-      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|(?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
-            | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}})|[xX][ ])))
+      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|\d{{1,2}}[ ]?[xX×](?=[ ]{_LETTER})
+            | (?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
+            | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}}))))
     | (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[A-Z]&[A-Z]\b)
     | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+)
     | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)

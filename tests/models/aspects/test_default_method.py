@@ -33,6 +33,11 @@ from aspectmodels.text.retagging import Role, repaired_tags
         ("The kitchen is very spacious.", "kitchen{very spacious}"),
         ("The garden is located behind the garage.", "garden; garage"),
         ("Colour: navy blue", "colour{navy blue}"),
+        (
+            "A 3 bd 2 ba bungalow with 2-car attached garage",
+            "bungalow{bd{#3}, ba{#2}}; garage{car{#2}, attached}",
+        ),
+        ("2x dining chairs and 4 x stools", "chairs{#2x, dining}; stools{#4 x}"),
         ("Bedrooms: 3", "bedrooms{#3}"),
         ("Kitchen: oven, dishwasher", "kitchen; oven; dishwasher"),
         ("A 42 mm bracelet and a 2019 boiler", "bracelet{42 mm}; boiler{2019}"),

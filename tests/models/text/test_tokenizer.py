@@ -118,6 +118,7 @@ def test_offsets_point_into_the_untouched_text():
         ("two", 2, None),
         ("Twenty-one", 21, None),
         ("1,200", 1200, None),
+        (".25 acre", 0.25, "acre"),
         ("2.5", 2.5, None),
         ("1 1/2", 1.5, None),
         ('1/16"', 0.0625, "in"),
