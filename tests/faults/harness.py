@@ -12,6 +12,7 @@ from tests.faults.workload import Feeder
 from aspectstream.local.broker import LocalBroker
 from aspectstream.local.processes import free_port
 
+MIN_BURST = 300
 STEPS = (*COMMIT_STEPS, *(step for step in INDUCTION_STEPS if step != "inducing"))
 FREEZES = ("freeze", "freeze sending", "freeze outputs-acked", "freeze model-chunks-written")
 
@@ -46,9 +47,9 @@ def run(seed, records, faults, folder, *, rebalance_fix=True):
         fleet, fault = Fleet(cluster, broker, seed, env), "the start"
         try:
             with Feeder(cluster, seed) as feeder:
-                for fault in faults:
+                for done, fault in enumerate(faults, 1):
                     print(time.strftime("%X"), fault, [w.log_path.name for w in fleet.running], file=diary)
-                    feeder.burst(records // len(faults) + 1)
+                    feeder.burst(max(records * done // len(faults) - feeder.sent, MIN_BURST))
                     name, *step = fault.split()
                     getattr(fleet, name)(*step)
                     fleet.settle()

@@ -12,7 +12,7 @@ from aspectstream.sample.composer import DOMAINS, labels, listings
 SHARES = {"new": 72, "update": 15, "deletion": 5, "duplicate": 5, "bad": 2, "label": 1}
 BAD_VALUES = (b'{"id": ', b"[1]", b'{"id": "x"}', b"\xff\xfe", b'{"id": "x", "text": "a", "lang": "tlh"}')
 TRICKLE_SECONDS = 0.1
-TRICKLE_RECORDS = 8
+TRICKLE_RECORDS = 4
 
 
 def records(seed):
