@@ -8,6 +8,9 @@ from aspectstream.state.catalogue import Basis, Version
 
 # Waiting for the domain to double keeps all inductions together at twice the last one.
 GROWTH = 1.0
+# Once a burst has ended, less will do: the workers have nothing else to spend their time on.
+QUIET_GROWTH = 0.1
+QUIET_SECONDS = 5.0
 # However small a domain is, it soon gets a first model.
 FIRST_MODEL_SECONDS = 5.0
 # Labels come in bursts: wait for a pause, but not for long.
@@ -42,6 +45,8 @@ class Schedule:
     _model: str | None = None
     _changed_since: float | None = None
     _ripe_since: float | None = None
+    _counts: int = 0
+    _counts_moved: float = 0.0
     _labels: int = 0
     _labels_moved: float = 0.0
     _labels_since: float | None = None
@@ -80,10 +85,13 @@ class Schedule:
     def _counts_due(
         self, now: float, found: Basis, basis: Basis, latest: Version | None, settings: Settings
     ) -> bool:
+        if found.counts != self._counts:
+            self._counts, self._counts_moved = found.counts, now
         if self._changed_since is None:
             return False
         first = latest is None or latest.provisional
-        enough = max(settings.induce_after, GROWTH * latest.listings if latest else 0)
+        growth = QUIET_GROWTH if now - self._counts_moved >= QUIET_SECONDS else GROWTH
+        enough = max(settings.induce_after, growth * latest.listings if latest else 0)
         interval = min(settings.induce_interval, FIRST_MODEL_SECONDS) if first else settings.induce_interval
         rested = now - self.finished
         return (

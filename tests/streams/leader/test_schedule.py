@@ -32,7 +32,8 @@ def test_a_first_model_comes_at_once_from_enough_listings_and_soon_from_a_few():
 
 def test_the_changes_needed_grow_with_the_domain():
     assert first_due(Schedule(), found(10_000), model(10_000)) is None
-    assert first_due(Schedule(), found(19_999), model(10_000)) == (30, "induce")
+    assert first_due(Schedule(), found(10_999), model(10_000)) == (30, "induce")
+    assert first_due(Schedule(), found(19_999), model(10_000)) == (5, "induce")
     assert first_due(Schedule(), found(20_000), model(10_000)) == (0, "induce")
 
 
