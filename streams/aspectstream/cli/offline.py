@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Event = TypeVar("Event")
 
+SHOWN_WARNINGS = 5
+
 _FILES = "JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)]
@@ -55,6 +57,7 @@ def learn(
 
     import aspectmodels
     from aspectmodels.overrides import load_overrides
+    from aspectmodels.terms import report
 
     overrides = load_overrides(settings.overrides) if settings.overrides else {}
     with progress() as advance:
@@ -72,6 +75,11 @@ def learn(
     for name, domain in model.domains.items():
         sources = f"{counted(domain.listings, 'listing')}, {counted(judgements[name], 'label')}"
         say(f"{name}: {sources}, digest {domain.digest}")
+        doubts = report.warnings(report.candidates(domain.terms))
+        for doubt in doubts[:SHOWN_WARNINGS]:
+            say(f"{name}: {doubt}")
+        if more := len(doubts[SHOWN_WARNINGS:]):
+            say(f"{name}: {more:,} more; see aspectstream terms list --model {out}")
     for name in sorted(overrides.keys() - model.domains.keys()):
         say(f"The overrides for {name!r} were not used: no row is in that domain.")
     say(f"Wrote {out}.")

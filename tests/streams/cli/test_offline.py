@@ -72,9 +72,12 @@ def test_validate_tells_the_senses_apart(model, tmp_path):
     assert verdicts == ["non_term", "term"]
 
 
-def test_learn_works_from_labels_alone(model, tmp_path):
-    invoke("learn", "--labels", model.with_name("labels.jsonl"), "--out", tmp_path / "m")
+def test_learn_works_from_labels_alone_and_reports_those_that_disagree(tmp_path):
+    label = next(labels())
+    file = write_lines(tmp_path / "a.jsonl", [label, label | {"id": "rival", "label": not label["label"]}])
+    done = invoke("learn", "--labels", file, "--out", tmp_path / "m")
     assert list(Model.load(tmp_path / "m").domains) == ["realestate"]
+    assert "rival disagree" in done.stderr
 
 
 def test_learn_refuses_a_bad_destination_before_it_starts(tmp_path):
