@@ -83,6 +83,12 @@ class App(faust.App):
 class _Thread(driver.AIOKafkaConsumerThread):
     logger = FAUST_LOG
 
+    async def on_thread_stop(self) -> None:
+        if client := self._consumer:
+            await kafka.stop_client(client)
+        # Faust's own call of `stop` then finds the client closed.
+        await super().on_thread_stop()
+
     def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
         settings = cast(App, self.app).settings
         return AIOKafkaConsumer(

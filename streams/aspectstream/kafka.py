@@ -3,7 +3,7 @@
 import asyncio
 import random
 import ssl
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
 from typing import Any
@@ -35,6 +35,7 @@ COUNTS_TABLE = "aspectstream-counts-changelog"
 # A default broker takes 1,048,588 bytes a batch.
 MAX_RECORD_BYTES = 1_000_000
 CONNECT_SECONDS = 8
+STOP_SECONDS = 4
 
 # Replay reads the inputs again, and the leader trims the work topics, so time drops nothing from them.
 _KEPT = {"retention.ms": "-1"}
@@ -56,8 +57,6 @@ TOPIC_CONFIGS = {
 }
 FIXED_PARTITIONS = {MODELS: 2, CONTROL: 1, LABELS_WORK: 1, LABELS_TABLE: 1}
 CO_PARTITIONED = (LISTINGS_WORK, LISTINGS_TABLE, COUNTS_TABLE)
-
-_Step = Callable[[], Coroutine[Any, Any, None]]
 
 
 class KafkaProblem(AspectError):
@@ -209,7 +208,7 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
         "partitioner": _choose_partition,
     }
     client = AIOKafkaProducer(**client_options(settings) | defaults | options)
-    async with _running(settings, client.start, client.stop, client.client):
+    async with _running(settings, client):
         yield client
 
 
@@ -223,23 +222,26 @@ async def consumer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
         "isolation_level": "read_committed",
     }
     client = AIOKafkaConsumer(**client_options(settings) | defaults | options)
-    async with _running(settings, client.start, client.stop, client._client):
+    async with _running(settings, client):
         yield client
 
 
 @asynccontextmanager
-async def _running(settings: Settings, start: _Step, stop: _Step, connections: Any) -> AsyncIterator[None]:
+async def _running(settings: Settings, client: AIOKafkaConsumer | AIOKafkaProducer) -> AsyncIterator[None]:
     try:
         with explained(settings):
-            await start()
+            await client.start()
             yield
     finally:
-        # In a task of its own: a consumer's `stop` can raise the CancelledError of a task that it
-        # cancels, and a producer's waits for ever on a broker that is gone.
-        stopping = asyncio.create_task(stop())
-        await asyncio.wait([stopping], timeout=CONNECT_SECONDS)
-        stopping.cancel()
-        await connections.close()
+        await stop_client(client)
+
+
+async def stop_client(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
+    """`stop` can raise the CancelledError of a task that it cancels, or wait for ever on a lost broker."""
+    stopping = asyncio.create_task(client.stop())
+    await asyncio.wait([stopping], timeout=STOP_SECONDS)
+    stopping.cancel()
+    await (client.client if isinstance(client, AIOKafkaProducer) else client._client).close()
 
 
 async def partition_counts(client: AIOKafkaConsumer) -> dict[str, int]:

@@ -110,11 +110,13 @@ def test_a_bad_model_is_refused_while_the_last_good_one_serves(cluster, harm):
 
 def test_overrides_are_live_and_a_failed_induction_is_reported_and_retried(cluster):
     publish(cluster, "own", GARDENS)
-    old = wait_model(cluster, "own", 6).model
+    wait_model(cluster, "own", 6)
     assert "KITCHEN" in {aspect["label"] for aspect in answer(cluster, "own")["aspects"]}
     (file := cluster.folder / "overrides" / "own.toml").write_text("block = [")
     status = wait_status(cluster, lambda s: s.domains["own"].error)
-    assert "own.toml" in status.domains["own"].error and status.domains["own"].model == old
+    assert "own.toml" in status.domains["own"].error
+    old = status.domains["own"].latest
+    assert answer(cluster, "own")["model"]["version"] == old
     assert "own.toml" in cluster.run("induce", "--domain", "own", check=False).stderr
     file.write_text('block = ["kitchen"]')
     wait_status(cluster, lambda s: s.workers[0].models["own"] > old and not s.domains["own"].error)

@@ -104,23 +104,27 @@ def test_updates_deletions_moves_and_repeats_count_once(cluster):
 def test_labels_change_verdicts_and_can_be_corrected_and_deleted(cluster):
     text = "The bank raised its interest rates"
 
-    def verdicts_after(labels):
-        known = getattr(wait_status(cluster).domains.get("finance"), "model", 0)
-        cluster.produce("labels", labels)
-        wait_status(
-            cluster, lambda s: "finance" in s.domains and s.workers[0].models.get("finance", 0) > known
-        )
-        event = event_for(cluster, "term-validations", {"id": "probe", "domain": "finance", "text": text})
-        cluster.produce("listings", [("probe", None)])
-        return [(v["verdict"], v["basis"]) for v in event["validations"] if v["term"] == "bank"]
+    def becomes(expected):
+        def verdicts():
+            event = event_for(cluster, "term-validations", {"id": "probe", "domain": "finance", "text": text})
+            return [
+                v["verdict"] for v in event["validations"] if (v["term"], v["basis"]) == ("bank", "labels")
+            ]
+
+        cluster.wait(lambda: verdicts() == expected, f"the verdicts {expected}")
 
     def label(id, text, truth):
         return {"id": id, "domain": "finance", "text": text, "start": 4, "end": 8, "label": truth}
 
     river = "The bank of the muddy river flooded"
-    assert verdicts_after([label("x", text, True), label("y", river, False)]) == [("term", "labels")]
-    assert verdicts_after([label("x", text, False), label("y", river, True)]) == [("non_term", "labels")]
-    assert all(basis != "labels" for _, basis in verdicts_after([("x", None), ("y", None)]))
+    cluster.produce("labels", [label("x", text, True), label("y", river, False)])
+    becomes(["term"])
+    cluster.produce("labels", [label("x", text, False), label("y", river, True)])
+    becomes(["non_term"])
+    cluster.produce("labels", [label("z", text, True)])
+    cluster.wait(lambda: "The labels x, z disagree" in cluster.workers[0].log, "the warning")
+    cluster.produce("labels", [(id, None) for id in "xyz"])
+    becomes([])
 
 
 def test_no_record_stops_the_stream(cluster):

@@ -21,6 +21,7 @@ from aspectmodels.model import Model
 from aspectmodels.overrides import Overrides
 from aspectmodels.presets import Preset
 from aspectmodels.terms.evidence import LabelEvidence
+from aspectmodels.terms.report import candidates, warnings
 from aspectstream import faults
 from aspectstream.model_store import Packed
 from aspectstream.state.rows import decode_shard, pack, unpack
@@ -44,6 +45,7 @@ class Job(Struct, frozen=True):
 class Reply(Struct, frozen=True):
     model: Packed | None = None
     orthography: bytes = b""
+    warnings: list[str] = []
     error: str | None = None
 
 
@@ -110,7 +112,7 @@ def perform(job: Job) -> Reply:
         model = relabel(previous, counts, labels)
     else:
         model = induce(counts, labels, preset=job.preset, overrides=job.overrides, previous=previous)
-    return Reply(Packed.of(job.domain, model))
+    return Reply(Packed.of(job.domain, model), warnings=list(warnings(candidates(model.terms))))
 
 
 def _framed(message: Struct) -> bytes:

@@ -23,6 +23,7 @@ from aspectstream.tenure import Tenure
 
 TICK_SECONDS = 0.2
 OVERRIDES_SECONDS = 2
+WARNINGS_SHOWN = 5
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Induction:
         self._cluster = context.cluster
         self._schedules: dict[str, Schedule] = defaultdict(Schedule)
         self._busy = asyncio.Lock()
+        self._warned: dict[str, set[str]] = {}
         self._overrides: dict[str, Overrides] | AspectError = {}
         self._overrides_read = 0.0
 
@@ -138,7 +140,9 @@ class Induction:
         if action == "relabel" and previous and schedule.basis:
             basis = replace(schedule.basis, labels=basis.labels)
         job = Job(action, domain, preset, shards, overrides.get(domain), labels, previous)
-        packed = (await self.inducer.run(job)).model
+        reply = await self.inducer.run(job)
+        self._warn(domain, reply.warnings)
+        packed = reply.model
         assert packed
         if previous and latest and latest.digest == packed.digest and not forced:
             return basis, None
@@ -152,6 +156,15 @@ class Induction:
             if entry or not forced:
                 return basis, entry
             number = cluster.catalogue.next_number(domain)
+
+    def _warn(self, domain: str, warnings: list[str]) -> None:
+        """Of contradictory labels, and of mining that hit its budget; once each."""
+        fresh = [warning for warning in warnings if warning not in self._warned.get(domain, ())]
+        self._warned[domain] = set(warnings)
+        for warning in fresh[:WARNINGS_SHOWN]:
+            log.warning("In '%s': %s", domain, warning)
+        if more := len(fresh[WARNINGS_SHOWN:]):
+            log.warning("In '%s': %d more, which `terms list` shows for the exported model.", domain, more)
 
     async def _usable(self, entry: Version | None) -> bytes | None:
         await self._context.serving.refresh()
