@@ -1,5 +1,9 @@
 import copy
+import os
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -25,6 +29,24 @@ def test_the_order_of_labels_does_not_change_a_byte(preset):
     labels = [*BANKS, *PARKS, *REVIEWS]
     shuffled = random.Random(0).sample(labels, len(labels))
     assert msgspec.json.encode(induce(shuffled, preset)) == msgspec.json.encode(induce(labels, preset))
+
+
+def encoded_models():
+    return msgspec.json.encode(
+        [induce([*BANKS, *REVIEWS], p) for p in ("paper", "default")] + [induce(BANKS)]
+    )
+
+
+def test_another_process_with_other_hashes_mines_the_same_bytes():
+    script = "from tests.models.terms.test_induction import *; sys.stdout.buffer.write(encoded_models())"
+    other = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=Path(__file__).parents[3],
+        env={**os.environ, "PYTHONHASHSEED": "7"},
+        capture_output=True,
+        check=True,
+    )
+    assert other.stdout == encoded_models()
 
 
 @presets
