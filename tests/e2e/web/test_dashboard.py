@@ -80,8 +80,9 @@ def test_the_feed_filters_and_pauses(page, site, worker):
     page.get_by_role("button", name="Pause").click()
     site.produce("listings", [{"id": "late", "domain": "realestate", "text": "A large garden"}])
     site.wait(lambda: "late" in site.latest("aspects"))
-    with page.expect_response("**/api/overview"), page.expect_response("**/api/overview"):
-        pass
+    # Two of the shell's polls span several of the feed's.
+    for _ in range(2):
+        page.wait_for_event("response", lambda response: response.url.endswith("/api/overview"))
     expect(page.locator("[data-id=late]")).to_have_count(0)
     page.get_by_role("button", name="Resume").click()
     expect(page.locator("[data-id=late]")).to_contain_text("A large garden")
@@ -215,7 +216,8 @@ def test_loading_empty_and_disconnected_states(page, cluster):
     page.route("**/api/overview", lambda route: held.append(route), times=1)
     visit(page, worker, "overview")
     expect(page.get_by_role("progressbar", name="Loading")).to_be_visible()
-    held[0].continue_()
+    # Playwright delivers its events only during a call.
+    cluster.wait(lambda: page.title() and held)[0].continue_()
     expect(page.locator("#health")).to_have_text("Healthy")
     for view in ("overview", "feed", "vocabulary", "terms", "models"):
         visit(page, worker, view)
