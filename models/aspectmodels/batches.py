@@ -1,5 +1,6 @@
 """Runs a job over batches of listings, in order, in this process or in several."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -59,11 +60,18 @@ def run_batches(
             yield size, future.result()
 
 
+def collect_garbage_seldom() -> None:
+    """For a process of our own: tokens make few cycles, and scanning the model for them costs a tenth."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
 def _adopt(job: object) -> None:
     """Keeps the job in a pool's process, so that its model crosses over and loads once."""
     global _pool_job
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _pool_job = job
+    collect_garbage_seldom()
 
 
 def _run(batch: list[Listing]) -> Any:

@@ -26,7 +26,7 @@ _GENERAL_TAGS = {
     "NNPS": "NNP",
 }
 _NAMING = frozenset({"NN", "NNS", "NNP", "NNPS", "VBG"})
-_SEPARATORS = ",&-"
+_SEPARATORS = ",;&-"
 
 
 def segment(words: Sequence[str], tags: Sequence[str], grammar: Grammar) -> Tree:

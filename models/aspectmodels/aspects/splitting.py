@@ -40,6 +40,8 @@ def _true_head(sentence: Sentence, kinds: str, first: int, head: int, grammar: G
     last, before = sentence[head], sentence[head - 1]
     if kinds[head] == "P" and kinds[head - 1] in "NS":
         return head - 1 if any(character.isdigit() for character in last.word) else head
+    if kinds[head - 1 : head + 1] == "SN" and f"{last.word}s" in grammar.verbs:
+        return head - 1
     if kinds[head - 1 : head + 1] in ("NS", "PS") and "v" in last.classes:
         opened_in_singular = (
             first > 0 and sentence[first - 1].word in ("a", "an", "this") and "C" not in kinds[first:head]

@@ -22,12 +22,13 @@ _LETTERS = {
     "YEAR": "M",
     "CC": "&",
     ",": ",",
+    "JOINT": ";",
     "HYPH": "-",
     "POS": "s",
 }
 # Adjectives, numbers and names may be joined, and so may counted features: "two bed, two bath flat".
 _MODIFIERS = r"""(?:R{0,2}[JGV]U?(?:,&?|&|-)? | C[-&](?=C) | C-?J?N[,&](?=C-?J?N[JV]?[NP])
-    | P&(?=P{1,3}N{0,2}S) | [NSP]s? | C-? | M)"""
+    | P&(?=P{1,3}N{0,2}S) | [NSP][s;]? | C-? | M)"""
 _RUN = re.compile(rf"{_MODIFIERS}{{1,40}}", re.VERBOSE)
 _LAST_NOUN = re.compile(r".*[NSP]")
 # Where phrases touch with nothing between them: after a plural, and before a counted plural.
@@ -50,7 +51,7 @@ def noun_phrases(tag_letters: str) -> Iterator[tuple[int, int]]:
             if nouns := _LAST_NOUN.match(piece):
                 head = first + nouns.end() - 1
                 start = max(first, head + 1 - MAX_PHRASE_TOKENS)
-                while tag_letters[start] in ",&-sU":
+                while tag_letters[start] in ",&-sU;":
                     start += 1
                 yield start, head
             first += len(piece)

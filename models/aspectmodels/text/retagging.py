@@ -30,7 +30,7 @@ _NOMINAL = _NOUNS | _ADJECTIVES
 _FINITE = frozenset({"VB", "VBP", "VBZ"})
 _PARTICIPLES = frozenset({"VBG", "VBN", "VBD"})
 _CONTENT = _NOMINAL | _FINITE | _PARTICIPLES | {"RB", "FW", "UH", "LS", "XX"}
-_SETTLED = frozenset({"DT", ",", ".", "CC", "TO", "PRP", "MEASURE", "PRICE", "ADD"})
+_SETTLED = frozenset({"DT", "PARTICLE", ".", "CC", "TO", "PRP", "MEASURE", "PRICE", "ADD"})
 _ARTICLES = frozenset({"a", "an", "the", "my", "your", "our", "their", "its", "his"})
 _AUXILIARIES = frozenset({"be", "have", "do"})
 _BEFORE_A_VERB = frozenset({"TO", "MD", "PRP", "WDT", "WP"})
@@ -41,7 +41,7 @@ _TIME = re.compile(r"\d+:\d|\d+[ap]m$|[ap]\.m\.$")
 _YEAR_OR_CODE = re.compile(r"(?:18|19|20)\d\d$|\d+(?!x$)[^\d.,/ +¼½¾×]|[^\W\d]+\d")
 _PLAIN_TAGS = {"/": "CC", "&": "CC", "+": "CC", "w/": "IN", "w/o": "IN", "x": "SYM", ":": ":", "24/7": "JJ"}
 _PLAIN_TAGS |= dict.fromkeys(("im", "ive", "dont", "doesnt", "didnt", "cant", "wont", "isnt", "thats"), "MD")
-_SPECIAL = frozenset({*_PLAIN_TAGS, *_VAGUE_WORDS, "-", "'s", "'"})
+_SPECIAL = frozenset({*_PLAIN_TAGS, *_VAGUE_WORDS, "-", "'s", "'", ",", "no"})
 
 
 def repaired_tags(sentence: Sentence, roles: Mapping[str, Role]) -> list[str]:
@@ -73,6 +73,14 @@ def repaired_tags(sentence: Sentence, roles: Mapping[str, Role]) -> list[str]:
 
 def _special_tag(sentence: Sentence, tags: list[str], index: int) -> str:
     word, tag = sentence[index].word, tags[index]
+    if word == ",":
+        return "JOINT" if tags[index - 1] == "NN" and _awaits_head(sentence, tags, index) else ","
+    if word == "no":
+        # In "a no smoking house" it is half of a qualifier, and denies no house.
+        if index and sentence[index - 1].word == "a" and tags[index + 2] in _NOUNS:
+            tags[index + 1] = "PARTICLE"
+            return "JJ"
+        return "DT"
     if word == "-":
         return "HYPH" if index and sentence[index - 1].end == sentence[index].start else "SYM"
     if word[0] == "'":
@@ -83,6 +91,17 @@ def _special_tag(sentence: Sentence, tags: list[str], index: int) -> str:
     if word in _PLAIN_TAGS:
         return _PLAIN_TAGS[word]
     return "RB" if tag in ("RBR", "RBS") and tags[index + 1] in ("JJ", "VBN") else VAGUE
+
+
+def _awaits_head(sentence: Sentence, tags: list[str], comma: int) -> bool:
+    """Whether a comma parts two modifiers, as in "a three bedroom, first floor flat"."""
+    number = comma - 3 if tags[comma - 2] in ("HYPH", "JJ") else comma - 2
+    if number < 1 or tags[number] != "CD":
+        return False
+    opening = number - 1
+    while opening > max(0, number - 5) and tags[opening] in ("JJ", "RB", "VBN", "VBG", ","):
+        opening -= 1
+    return sentence[opening].word in ("a", "an", "this")
 
 
 def _irregular_tag(sentence: Sentence, tags: list[str], index: int, roles: Mapping[str, Role]) -> str:
