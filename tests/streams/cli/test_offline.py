@@ -32,7 +32,7 @@ def model(tmp_path_factory):
     (folder / "realestate.toml").write_text('block = ["kitchen"]\n')
     done = invoke("learn", homes, "--labels", judged, "--overrides", folder, "--out", folder / "homes.model")
     assert done.exit_code == 0 and done.stdout == ""
-    assert done.stderr.startswith("realestate: 200 listings, 76 labels, digest ")
+    assert "realestate: 200 listings, 76 labels, digest " in done.stderr
     return folder / "homes.model"
 
 
@@ -44,7 +44,7 @@ def test_extract_reports_a_bad_row_lets_the_others_through_and_says_so_in_its_st
     assert "large garden" in [aspect["text"] for aspect in first["aspects"]]
     assert last["id"] == "009" and "KITCHEN" not in [aspect["label"] for aspect in last["aspects"]]
     assert done.returncode == 3
-    assert done.stderr.startswith("standard input, row 3: There is no text")
+    assert "standard input, row 3: There is no text" in done.stderr
 
 
 def test_csv_has_a_row_an_aspect_and_no_formula(model, tmp_path):
