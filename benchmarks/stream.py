@@ -1,9 +1,9 @@
 """The stream's speed, latency, memory and recovery, on a local Apache Kafka. Linux, 2 cores or more.
 
-    python -m benchmarks.stream --data DIR [--baseline noun_chunks.py] [--only throughput latency ...]
+    python -m benchmarks.stream --data DIR [--baseline noun_chunks.py] [--only realestate ...]
 
 DIR holds listings/realestate.jsonl and listings/lodging.jsonl. A worker, with its induction
-subprocess, has one core; the broker and this script share another. It takes about eight minutes.
+subprocess, has one core; the broker and this script share another. It takes about ten minutes.
 """
 
 import argparse
@@ -74,10 +74,10 @@ class Installation:
 
     async def stream(self, listings):
         """Return the seconds and the workers' CPU seconds until every event is out."""
-        cpu, started = self.cpu(), time.perf_counter()
+        cpu, started = sum(self.cpu()), time.perf_counter()
         await self.publish(listings)
         await self.until(lambda status: status.lag == 0)
-        return time.perf_counter() - started, self.cpu() - cpu
+        return time.perf_counter() - started, sum(self.cpu()) - cpu
 
     async def replay(self):
         started = time.perf_counter()
@@ -87,9 +87,14 @@ class Installation:
         return time.perf_counter() - started
 
     def cpu(self):
+        """Seconds so far: of the workers, and of their induction subprocesses."""
         parents = [psutil.Process(worker.pid) for worker in self.workers]
-        processes = parents + [child for parent in parents for child in parent.children()]
-        return sum(sum(process.cpu_times()[:4]) for process in processes)
+        children = [child for parent in parents for child in parent.children()]
+        return [sum(sum(process.cpu_times()[:4]) for process in group) for group in (parents, children)]
+
+    def scratch(self):
+        files = Path(f"/proc/{self.workers[0].pid}/fd").iterdir()
+        return sum(file.stat().st_size for file in files if "etilqs" in str(file.resolve()))
 
     def memory(self):
         return psutil.Process(self.workers[0].pid).memory_info().rss
@@ -99,8 +104,6 @@ class Bench:
     def __init__(self, broker, folder, data, baseline, limit):
         self.broker, self.folder, self.data, self.baseline = broker, folder, data, baseline
         self.limit = limit
-        self.realestate = self.read("realestate")
-        self.capacity = None
 
     def read(self, domain):
         lines = (self.data / "listings" / f"{domain}.jsonl").read_bytes().splitlines()
@@ -142,50 +145,86 @@ class Bench:
         )
         return float(re.search(r"(\d+) listings/s", done.stderr)[1])
 
-    async def throughput(self):
-        for name, listings in (("realestate", self.realestate), ("lodging", self.read("lodging"))):
-            baseline = self.baseline_rate(listings)
-            async with self.installation() as site:
-                seconds, cpu = await site.stream(listings)
-                versions = site.cluster.catalogue.next_number(name) - 1
-            rate = len(listings) / seconds
-            self.capacity = self.capacity or rate
+    async def realestate(self):
+        listings = self.read("realestate")
+        baseline, tenth = self.baseline_rate(listings), listings[: len(listings) // 10]
+        async with self.installation() as site:
+            await site.stream(tenth)
+            small = await self._recover_and_replay(site, len(tenth))
+        async with self.installation((WORKER_CORE, OTHER_CORE)) as site:
+            _, cost_of_two = await self._throughput(site, listings, baseline)
+        async with self.installation() as site:
+            rate, cost = await self._throughput(site, listings, baseline)
+            show("two workers against one", f"{cost_of_two / cost - 1:+.0%} CPU a listing")
+            large = await self._recover_and_replay(site, len(listings))
             show(
-                f"one worker, {len(listings):,} {name}",
-                f"{rate:,.0f} listings/s, {rate / baseline:.1f}x the baseline's {baseline:.0f}; "
-                f"{cpu / len(listings) * 1000:.2f} CPU ms a listing; {versions} inductions",
+                "10x the listings", f"recovery {large[0] / small[0]:.1f}x, replay {large[1] / small[1]:.1f}x"
+            )
+            show("from a label to a serving model", f"{await self._label_delay(site):.1f} s")
+            await self._latency(site, listings, rate / 2)
+
+    async def lodging(self):
+        listings = self.read("lodging")
+        baseline = self.baseline_rate(listings)
+        async with self.installation() as site:
+            await self._throughput(site, listings, baseline)
+
+    async def memory(self):
+        listings = self.read("realestate")
+        async with self.installation() as site:
+            await site.stream(listings)
+            before, more = site.memory(), 3 * len(listings)
+            await site.stream(islice(copies(listings), more))
+            after, live = site.memory(), len(listings) + more
+            show(
+                f"memory, {len(listings):,} to {live:,} listings",
+                f"{before / 1e6:.0f} to {after / 1e6:.0f} MB: "
+                f"{(after - before) / more / 1000:.2f} kB a listing",
+            )
+            show("scratch files", f"{site.scratch() / live / 1000:.1f} kB a listing")
+            for topic in (kafka.LISTINGS, kafka.LISTINGS_TABLE, kafka.ASPECTS, kafka.VALIDATIONS):
+                logs = self.folder.glob(f"kafka/*/{kafka.topic(site.cluster.settings, topic)}-[0-9]*/*.log")
+                show(
+                    f"topic {topic}",
+                    f"{sum(log.stat().st_size for log in logs) / live / 1000:.2f} kB a listing",
+                )
+            cpu = site.cpu()[1]
+            (made,) = await site.cluster.induce()
+            inducer = psutil.Process(site.workers[0].pid).children()[0]
+            peak = int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{inducer.pid}/status").read_text())[1])
+            show(
+                f"induction from {live:,} listings",
+                f"{site.cpu()[1] - cpu:.1f} CPU s, {peak / 1000:.0f} MB; "
+                f"the model has {made.size / 1e6:.1f} MB",
             )
 
-    async def workers(self):
-        costs = []
-        for cores in ((WORKER_CORE,), (WORKER_CORE, OTHER_CORE)):
-            async with self.installation(cores) as site:
-                seconds, cpu = await site.stream(self.realestate)
-                costs.append(cpu / len(self.realestate))
-                rate = len(self.realestate) / seconds
-                show(
-                    f"{len(cores)} worker(s)",
-                    f"{rate:,.0f} listings/s, {costs[-1] * 1000:.2f} CPU ms a listing",
-                )
-        show("two workers against one", f"{costs[1] / costs[0] - 1:+.0%} CPU a listing")
+    async def _throughput(self, site, listings, baseline):
+        seconds, cpu = await site.stream(listings)
+        rate, cost, domain = len(listings) / seconds, cpu / len(listings), listings[0]["domain"]
+        show(
+            f"{len(site.workers)} worker(s), {len(listings):,} {domain}",
+            f"{rate:,.0f} listings/s, {rate / baseline:.1f}x the baseline's {baseline:.0f}; "
+            f"{cost * 1000:.2f} CPU ms a listing; "
+            f"{site.cluster.catalogue.next_number(domain) - 1} inductions",
+        )
+        return rate, cost
 
-    async def latency(self):
-        async with self.installation() as site:
-            seconds, _ = await site.stream(self.realestate)
-            rate = (self.capacity or len(self.realestate) / seconds) / 2
-            await site.cluster.induce()
-            for inducing in (False, True):
-                # A new process, so that nothing it has seen can answer from a cache.
-                await site.restart()
-                await asyncio.sleep(3)
-                listings = list(islice(copies(self.realestate, inducing), int(rate * LATENCY_SECONDS)))
-                delays = await self._delays(site, listings, rate, inducing)
-                cuts = statistics.quantiles(delays, n=100)
-                show(
-                    f"latency at {rate:,.0f} listings/s" + (", during inductions" if inducing else ""),
-                    f"p50 {cuts[49] * 1000:.0f} ms, p99 {cuts[98] * 1000:.0f} ms",
-                )
-            show("from a label to a serving model", f"{await self._label_delay(site):.1f} s")
+    async def _recover_and_replay(self, site, size):
+        recovery, replay = await site.restart(), await site.replay()
+        show(f"{size:,} listings", f"recovery {recovery:.1f} s, replay {replay:.1f} s")
+        return recovery, replay
+
+    async def _latency(self, site, listings, rate):
+        for inducing in (False, True):
+            # A new process, so that nothing that it has seen can answer from a cache.
+            await site.restart()
+            await asyncio.sleep(2)
+            fresh = list(islice(copies(listings, inducing), int(rate * LATENCY_SECONDS)))
+            cuts = statistics.quantiles(await self._delays(site, fresh, rate, inducing), n=100)
+            show(
+                f"latency at {rate:,.0f} listings/s" + (", during inductions" if inducing else ""),
+                f"p50 {cuts[49] * 1000:.0f} ms, p99 {cuts[98] * 1000:.0f} ms",
+            )
 
     async def _label_delay(self, site):
         def serving(status):
@@ -233,28 +272,6 @@ class Bench:
         await asyncio.gather(*sends)
         return delays
 
-    async def scaling(self):
-        figures = []
-        for size in (len(self.realestate) // 10, len(self.realestate)):
-            async with self.installation() as site:
-                await site.stream(self.realestate[:size])
-                figures.append((await site.restart(), await site.replay()))
-            show(f"{size:,} listings", "recovery {:.1f} s, replay {:.1f} s".format(*figures[-1]))
-        ratios = (large / small for small, large in zip(*figures, strict=True))
-        show("10x the listings", "recovery {:.1f}x, replay {:.1f}x".format(*ratios))
-
-    async def memory(self):
-        async with self.installation() as site:
-            await site.stream(self.realestate)
-            before, more = site.memory(), 3 * len(self.realestate)
-            await site.stream(islice(copies(self.realestate), more))
-            show(
-                f"memory, {len(self.realestate):,} to {len(self.realestate) + more:,} listings",
-                f"{before / 1e6:.0f} to {site.memory() / 1e6:.0f} MB: "
-                f"{(site.memory() - before) / more / 1000:.2f} kB a listing",
-            )
-            show(f"recovery of {len(self.realestate) + more:,} listings", f"{await site.restart():.1f} s")
-
     async def updates(self):
         updates = (
             {"id": f"u{n % 2000}", "text": f"Steel frame road bike with disc brakes, model {code(n)}."}
@@ -284,7 +301,7 @@ def show(what, figure):
 
 
 def main():
-    parts = ("throughput", "workers", "latency", "scaling", "memory", "updates")
+    parts = ("realestate", "lodging", "memory", "updates")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--baseline", type=Path, help="default: DIR/../tools/noun_chunks.py")

@@ -1,7 +1,6 @@
 """One worker: its start, its duties while it holds partitions, its health, and its end."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -15,6 +14,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
+from aspectmodels.batches import collect_garbage_seldom
 from aspectmodels.errors import AspectError
 from aspectmodels.extractor import Outcome
 from aspectmodels.overrides import load_overrides
@@ -42,7 +42,6 @@ HEARTBEAT_SECONDS = 1.0
 STUCK_SECONDS = 120
 STOP_SECONDS = 12
 GOODBYE_SECONDS = 3
-GC_ALLOCATIONS = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -118,9 +117,7 @@ class Worker:
     async def _stream(self) -> None:
         await self.analyse([Listing("", "This loads the language pipeline.")])
         await self._context.serving.refresh()
-        # Collections would go over the pipeline's objects again and again, and stall every thread.
-        gc.freeze()
-        gc.set_threshold(GC_ALLOCATIONS)
+        collect_garbage_seldom()
         self._loaded = True
         await self._app.run_until_failure()
 

@@ -105,7 +105,7 @@ def perform(job: Job) -> Reply:
     for shard in job.shards:
         add(counts, decode_shard(shard))
     if job.action == "orthography":
-        return Reply(orthography=pack(learn_orthography(counts, job.preset)))
+        return Reply(orthography=pack(learn_orthography(counts)))
     labels = [unpack(payload, LabelEvidence) for payload in job.labels]
     previous = Model.from_bytes(job.previous).domains[job.domain] if job.previous else None
     if job.action == "relabel" and previous:
