@@ -39,7 +39,7 @@ def count_spellings(listing: Listing) -> Counts:
     )
 
 
-def learn_orthography(counts: Mapping[str, int], preset: Preset = "default") -> dict[str, str]:
+def learn_orthography(counts: Mapping[str, int]) -> dict[str, str]:
     """Both presets learn the same spellings, and differ in how they apply them."""
     return spelling.learn_orthography(counts)
 

@@ -46,9 +46,8 @@ def _adjectives_end(sentence: Sentence, kinds: str, start: int, grammar: Grammar
     following = sentence[end].word if end < len(sentence) else "."
     last = sentence[end - 1].word
     # A participle with a complement is a passive verb: "is located in".
-    passive = (
-        kinds[end - 1] == "V" and following.isalpha() and grammar.roles.get(last, UNKNOWN_ROLE).modifier < 50
-    )
+    descriptive = kinds[end - 2] == "R" and grammar.roles.get(last, UNKNOWN_ROLE).modifier >= 50
+    passive = kinds[end - 1] == "V" and following.isalpha() and not descriptive
     if passive or following in _NOT_A_PROPERTY_BEFORE:
         joint = max(kinds.rfind("&", start, end), kinds.rfind(",", start, end))
         return joint if joint > start else None

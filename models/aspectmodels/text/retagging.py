@@ -37,6 +37,7 @@ _BEFORE_A_VERB = frozenset({"TO", "MD", "PRP", "WDT", "WP"})
 _PARTICLES = frozenset({"in", "down", "up", "out", "off", "on", "over", "through"})
 # Whom an article is for qualifies it, as in "men's watch"; other possessors are determiners.
 _WEARERS = frozenset({"men", "women", "ladies", "kids", "children", "boys", "girls", "child", "man", "woman"})
+_PLACING = frozenset({"within", "amid", "amidst", "among", "amongst", "back", "behind", "over", "across"})
 _TIME = re.compile(r"\d+:\d|\d+[ap]m$|[ap]\.m\.$")
 _YEAR_OR_CODE = re.compile(r"(?:18|19|20)\d\d$|\d+(?!x$)[^\d.,/ +¼½¾×]|[^\W\d]+\d")
 _PLAIN_TAGS = {"/": "CC", "&": "CC", "+": "CC", "w/": "IN", "w/o": "IN", "x": "SYM", ":": ":", "24/7": "JJ"}
@@ -137,6 +138,8 @@ def _content_tag(sentence: Sentence, tags: list[str], index: int, roles: Mapping
         return "NNPS" if tag in ("NNS", "NNPS") else "NNP"
     if token.lemma in _AUXILIARIES:
         return tag
+    if word == "set" and _is_placed(sentence, index):
+        return "VB"
     role = roles.get(word, UNKNOWN_ROLE)
     noun = "NNS" if word[-1] == "s" and word[-2:] not in ("ss", "us", "is") else "NN"
     if tag in _NOUNS or tag in ("FW", "XX", "LS", "CD"):
@@ -185,7 +188,7 @@ def _reads_as_noun(sentence: Sentence, tags: list[str], index: int, role: Role) 
         return True
     opened = bool(previous and previous.word in _ARTICLES) or (before == "JJ" and _is_opened(tags, index))
     if tag in _FINITE:
-        if opened or before == "CD":
+        if opened or (before == "CD" and not (tag == "VBZ" and sentence[index - 1].word == "one")):
             return not _is_outside(role)
         usual = role.head >= 30 or (role.head + role.modifier >= 60 and after in _NOUNS)
         return (
@@ -238,7 +241,9 @@ def _participle_tag(sentence: Sentence, tags: list[str], index: int, role: Role)
         return participle
     if "-" in word or (before == "RB" and participle == "VBN") or role.head + role.modifier >= 30:
         return participle
-    if participle == "VBN" and tags[index + 1] == "NN" and _follows_counted_singular(tags, index):
+    # "a tree lined street", "2 car attached garage"
+    between_nouns = participle == "VBN" and before == tags[index + 1] == "NN"
+    if between_nouns and (sentence[index - 2].word in ("a", "an") or _follows_counted_singular(tags, index)):
         return participle
     if before in _NOUNS or before in _BEFORE_A_VERB:
         return "VB"
@@ -260,6 +265,12 @@ def _is_phrasal_modifier(sentence: Sentence, tags: list[str], index: int, roles:
 
 def _is_outside(role: Role) -> bool:
     return 0 <= role.head + role.modifier < 30
+
+
+def _is_placed(sentence: Sentence, index: int) -> bool:
+    """Whether a place follows, which makes "set" a participle: "a house set in a village"."""
+    following = sentence[index + 1].word if index + 1 < len(sentence) else ""
+    return following in _PLACING or (following in ("in", "on") and _takes_object(sentence, index + 1))
 
 
 def _takes_object(sentence: Sentence, index: int) -> bool:
