@@ -203,13 +203,15 @@ class _Recovery(Recovery):
 
     @Service.task
     async def _restart_recovery(self) -> None:
-        while not await self.wait_for_stopped(self.signal_recovery_start):  # type: ignore[arg-type]
-            self.signal_recovery_start.clear()
-            await self.interrupt()
-            self._running = asyncio.create_task(self._recover_then_serve(self._generation_id))
+        """Faust's loop wakes some time after an assignment, when the next rebalance may have begun."""
+
+    async def on_rebalance(
+        self, assigned: set[TP], revoked: set[TP], newly_assigned: set[TP], generation_id: int = 0
+    ) -> None:
+        await super().on_rebalance(assigned, revoked, newly_assigned, generation_id)
+        self._running = asyncio.create_task(self._recover_then_serve(generation_id))
 
     async def interrupt(self) -> None:
-        self.signal_recovery_start.clear()
         if running := self._running:
             running.cancel()
             await asyncio.wait([running])
@@ -223,7 +225,6 @@ class _Recovery(Recovery):
                     await self._restore(tp)
                 inputs = {tp for tp in consumer.assignment() if tp not in self.active_tps}
                 positions = await consumer.call(_resume_from_commits, [TopicPartition(*tp) for tp in inputs])
-            await app._fetcher.maybe_start()
             lease = app.settings.session_timeout / 2
             app.tenure = Tenure(positions, lambda offsets: consumer.call(_commit, generation, offsets), lease)
             consumer.fetched, consumer.waiting = positions.copy(), {}
@@ -233,6 +234,7 @@ class _Recovery(Recovery):
             consumer.resume_partitions(inputs)
             self.completed.set()
             app.on_rebalance_end()
+            await app._fetcher.maybe_start()
             if not faults.REBALANCE_FIX:
                 await _empty_queues_late(app, consumer)
             await app.during_tenure(app.tenure)
