@@ -11,6 +11,8 @@ from rapidfuzz.distance import DamerauLevenshtein, LCSseq
 from aspectmodels.text import english
 
 _MIN_TARGET_USES = 5
+# Each rare head is compared with these many common ones, so that time stays linear in the heads.
+_MAX_TARGETS = 3000
 _REGIONAL = re.compile(r"(?<=\w{3})our(?=$|ite|ing)|(?<=\w\w[tb])re$|(?<=\w{4})isation$")
 _AMERICAN = {"our": "or", "re": "er", "isation": "ization"}
 
@@ -25,6 +27,7 @@ def spelling_variants(uses: Mapping[str, int], spelt_right: Container[str]) -> d
         if (usual := commonest.setdefault(plain.replace("-", ""), head)) != head:
             variants[head] = usual
     targets = [head for head in commonest.values() if uses[head] >= _MIN_TARGET_USES and _is_word(head)]
+    del targets[_MAX_TARGETS:]
     for head in ranked:
         if head not in variants and head not in spelt_right and _may_be_slip(head):
             reach = 2 if len(head) > 9 and english.zipf(head) == english.RAREST_ZIPF else 1
