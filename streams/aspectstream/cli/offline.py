@@ -56,10 +56,12 @@ def learn(
     judged = list(reader.labels(labels or (), own_columns=bool(files)))
 
     import aspectmodels
+    from aspectmodels.batches import collect_garbage_seldom
     from aspectmodels.overrides import load_overrides
     from aspectmodels.terms import report
 
     overrides = load_overrides(settings.overrides) if settings.overrides else {}
+    collect_garbage_seldom()
     with progress() as advance:
         model = aspectmodels.learn(
             listings,
@@ -105,7 +107,7 @@ def extract(
     import aspectmodels
     from aspectstream.files.aspect_csv import write_aspects
 
-    learned = aspectmodels.Model.load(model)
+    learned = _load(model)
     events = aspectmodels.extract(
         _listings(reader, files, learned),
         learned,
@@ -131,11 +133,20 @@ def validate(settings: Settings, reader: "Reader", files: Files, model: ModelFil
     """
     import aspectmodels
 
-    learned = aspectmodels.Model.load(model)
+    learned = _load(model)
     events = aspectmodels.validate(
         _listings(reader, files, learned), learned, spacy_model=settings.spacy_model, jobs=_processes(jobs)
     )
     _write_json(_shown("validating", events))
+
+
+def _load(path: Path) -> "Model":
+    from aspectmodels import Model
+    from aspectmodels.batches import collect_garbage_seldom
+
+    model = Model.load(path)
+    collect_garbage_seldom()
+    return model
 
 
 def _listings(reader: "Reader", files: list[Path], model: "Model") -> Iterator["Listing"]:
