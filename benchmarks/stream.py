@@ -215,11 +215,12 @@ class Bench:
         return recovery, replay
 
     async def _latency(self, site, listings, rate):
+        """On a new process that is warmed on other texts, so that none is answered from a cache."""
+        await site.restart()
+        unseen, size = copies(listings), min(int(rate * LATENCY_SECONDS), len(listings) // 3)
+        await site.stream(islice(unseen, size))
         for inducing in (False, True):
-            # A new process, so that nothing that it has seen can answer from a cache.
-            await site.restart()
-            await asyncio.sleep(2)
-            fresh = list(islice(copies(listings, inducing), int(rate * LATENCY_SECONDS)))
+            fresh = list(islice(unseen, size))
             cuts = statistics.quantiles(await self._delays(site, fresh, rate, inducing), n=100)
             show(
                 f"latency at {rate:,.0f} listings/s" + (", during inductions" if inducing else ""),
@@ -289,11 +290,11 @@ def code(number):
     return f"XQ{number:X}{number % 89}B"
 
 
-def copies(listings, series=0):
+def copies(listings):
     """Further listings without end: the same texts, each with an id and a product code of its own."""
     for number in count():
         listing = listings[number % len(listings)]
-        yield listing | {"id": f"copy{series:d}-{number}", "text": f"{listing['text']} Ref {code(number)}."}
+        yield listing | {"id": f"copy-{number}", "text": f"{listing['text']} Ref {code(number)}."}
 
 
 def show(what, figure):
