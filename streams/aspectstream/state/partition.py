@@ -1,6 +1,6 @@
 """One partition of a table, with the frequency tables that are the sum of its rows.
 
-It lives in a nameless SQLite file, so memory does not grow with the listings. The file dies with
+It lives in a nameless SQLite file, so the rows take disk, not memory. The file dies with
 the process and is rebuilt from the changelog, so it can never run ahead of Kafka.
 """
 
