@@ -15,11 +15,13 @@ from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, re
 
 import aspectmodels
 from aspectmodels import counts, learner
-from aspectmodels.batches import batched
+from aspectmodels.batches import batched, collect_garbage_seldom
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
 from aspectmodels.records import parse_listing
 from aspectmodels.text.analyser import Analyser
+
+DOMAINS = ("realestate", "lodging")
 
 Result = TypeVar("Result")
 
@@ -83,9 +85,11 @@ def measure(data: Path, domain: str, limit: int | None) -> list[object]:
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--limit", type=int, help="use only this many listings of each file")
+    parser.add_argument("--only", choices=DOMAINS, action="append", help="measure only this file")
     arguments = parser.parse_args()
     loaded_analyser()
-    domains = ("realestate", "lodging")
+    collect_garbage_seldom()
+    domains = arguments.only or DOMAINS
     names = (
         "listings",
         "noun chunks, listings a second",
