@@ -3,11 +3,11 @@ import sys
 
 from tests.e2e.web.site import LISTINGS, api, request
 
-# A real worker with less patience, whose analysis hangs for as long as a file exists.
+# A real worker with less patience, whose recovery and analysis hang for as long as a file exists.
 HANGING_WORKER = """
-import os, time
+import asyncio, os, time
 from aspectmodels.extractor import Extractor
-from aspectstream import worker
+from aspectstream import faust_patches, worker
 from aspectstream.cli.main import main
 
 def hang(*args, process=Extractor.process):
@@ -15,6 +15,12 @@ def hang(*args, process=Extractor.process):
         time.sleep(0.05)
     return process(*args)
 
+async def hang_in_recovery(*args, restore=faust_patches._Recovery._restore):
+    while os.path.exists(os.environ["RECOVER_WHILE"]):
+        await asyncio.sleep(0.05)
+    await restore(*args)
+
+faust_patches._Recovery._restore = hang_in_recovery
 Extractor.process, worker.STUCK_SECONDS = hang, 3
 main()
 """
@@ -27,10 +33,12 @@ def test_health_from_start_to_stop_with_stalled_browsers(cluster, tmp_path, monk
         except OSError:
             return None
 
-    hang = tmp_path / "hang"
+    hang, recovering = tmp_path / "hang", tmp_path / "recovering"
+    recovering.touch()
     monkeypatch.setattr("tests.e2e.cluster.COMMAND", [sys.executable, "-c", HANGING_WORKER])
-    worker = cluster.start_worker(env={"HANG_WHILE": str(hang)}, wait=False)
+    worker = cluster.start_worker(env={"HANG_WHILE": str(hang), "RECOVER_WHILE": str(recovering)}, wait=False)
     cluster.wait(lambda: (found := answer("/readyz")) and found[0] == 503 and "restoring" in found[1])
+    recovering.unlink()
     worker.wait_ready()
 
     address = ("127.0.0.1", worker.port)
