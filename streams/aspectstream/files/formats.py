@@ -38,7 +38,13 @@ _FORMATS: dict[str, Format] = {
     ".tsv": "csv",
     ".xlsx": "xlsx",
 }
-_OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an xls or encrypted workbook", b"PAR1": "Parquet", b"Obj\x01": "Avro"}
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an xls or encrypted workbook",
+    b"PAR1": "Parquet",
+    b"Obj\x01": "Avro",
+    b"%PDF": "PDF",
+}
+_OTHER_PACKINGS = (b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")  # bzip2, xz, zstd, 7-Zip
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
@@ -54,7 +60,9 @@ def read_rows(path: Path, layout: Layout) -> Iterator[Row]:
             if not (magic := _magic(file)):
                 return
             if other := _OTHER_FORMATS.get(magic):
-                raise FileError(f"This is {other}, which cannot be read. Save it as CSV, xlsx or JSON Lines.")
+                raise _other_format(other)
+            if magic.startswith(_OTHER_PACKINGS):
+                raise FileError("This is compressed, and not with gzip. Unpack it first.")
             if form == "xlsx" or magic == b"PK\x03\x04":
                 from aspectstream.files.workbook import workbook_rows
 
@@ -67,6 +75,10 @@ def read_rows(path: Path, layout: Layout) -> Iterator[Row]:
             raise FileError("The gzip data is damaged or cut short. Fetch or compress it again.") from None
         except UnicodeError:
             raise FileError(undecodable(layout.encoding).message) from None
+
+
+def _other_format(name: str) -> FileError:
+    return FileError(f"This is {name}, which cannot be read. Save it as CSV, xlsx or JSON Lines.")
 
 
 def _magic(file: IO[bytes]) -> bytes:
@@ -92,6 +104,8 @@ def _text_rows(pieces: Iterator[str], form: Format | None, layout: Layout) -> It
         return iter(())
     if "\0" in first[:4]:  # no text starts so, and UTF-16 read as UTF-8 does
         raise FileError(undecodable(layout.encoding).message)
+    if form != "text" and first.startswith("<?xml"):
+        raise _other_format("XML")
     if form == "json" or (form is None and (SPREAD.match(first) or _JSON_OBJECT.match(first))):
         return (json_values if SPREAD.match(first) else json_lines)(chain(head, pieces))
     if form is None:

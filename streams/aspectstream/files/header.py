@@ -1,6 +1,7 @@
 """Finding a table's header under whatever stands above it, and naming the cells below."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from operator import eq
 
 from aspectmodels.errors import BadRecordError
 from aspectstream.files.rows import (
@@ -21,14 +22,15 @@ class Cells(dict[str, str]):
 
 
 def header_rank(cells: Sequence[str], layout: Layout) -> tuple[bool, int, int]:
-    """Whether the row will do as the header; then how many columns we know, and how many it has."""
+    """Whether the row will do as the header; then how many columns we know, and how many cells could be names."""
     names = {fold(cell) for cell in cells} - {""}
     named = set(layout.named_columns)
     if layout.ids_only:
         enough = bool(layout.id_column or "id" in names or names.intersection(TEXT_COLUMNS))
     else:
         enough = bool(layout.text_columns or names.intersection(TEXT_COLUMNS))
-    return enough and named <= names, len(names & {*named, *USUAL_COLUMNS}), len(names)
+    width = sum(not name[0].isdigit() for name in names)
+    return enough and named <= names, len(names & {*named, *USUAL_COLUMNS}), width
 
 
 def no_header(likeliest: Sequence[str], layout: Layout) -> FileError:
@@ -36,6 +38,8 @@ def no_header(likeliest: Sequence[str], layout: Layout) -> FileError:
     found = f"The columns seem to be: {', '.join(map(repr, names[:30]))}."
     if missing := [name for name in layout.named_columns if name not in map(fold, likeliest)]:
         return FileError(f"No column is named {missing[0]!r}. {found}")
+    if layout.ids_only:
+        return FileError(f"No column is named 'id'. {found} Name the right one with --id-column.")
     return FileError(
         f"No column is named 'text' or 'description' in the first {SEARCHED_ROWS} rows. {found} "
         "Name the right one with --text-column, or pass --input-format text if each line is a listing."
@@ -60,7 +64,11 @@ def name_cells(
                 "Put a text that holds the separator in double quotes."
             )
             yield Row(place, BadRecordError("extra_cells", message))
-        # Files that were joined repeat their header.
-        elif not all(map(is_blank, cells)) and [fold(cell[:200]) for cell in cells] != names:
+        elif not all(map(is_blank, cells)) and not _repeats(cells, names):
             named = zip(names, cells, strict=False)
             yield Row(place, Cells((name, cell) for name, cell in named if not is_blank(cell)))
+
+
+def _repeats(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Files that were joined repeat their header."""
+    return len(cells) == len(names) and all(map(eq, map(fold, cells), names))

@@ -33,11 +33,11 @@ def _decode(line: str) -> object:
 
 def json_values(pieces: Iterator[str]) -> Iterator[Row]:
     """One value at a time, so that a large array is never in memory."""
-    text, position, line, count, unclosed = "", 0, 1, 0, 0
+    text, position, line, count, opened, closed = "", 0, 1, 0, 0, 0
     while True:
         gap = _BETWEEN_VALUES.match(text, position)
         assert gap is not None
-        unclosed += gap[0].count("[") - gap[0].count("]")
+        opened, closed = opened + gap[0].count("["), closed + gap[0].count("]")
         line, position = line + gap[0].count("\n"), gap.end()
         try:
             value, end = _DECODER.raw_decode(text, position)
@@ -46,13 +46,16 @@ def json_values(pieces: Iterator[str]) -> Iterator[Row]:
             if pending <= MAX_ROW_CHARS and (more := _take(pieces, max(_REFILL_CHARS, pending))):
                 text, position = text[position:] + more, 0
                 continue
-            if not pending and unclosed <= 0:
+            if not pending and opened <= closed:
                 return
             cause = _cause(error) if pending else "the array is not closed"
             raise FileError(
                 f"Record {count + 1}, from line {line}, is not JSON of at most {MAX_ROW_CHARS:,} characters "
                 f"({cause}). Mend it there; the rest of the file was not read."
             ) from None
+        # One array of strings is a list of texts. In several, the strings are the cells of rows.
+        if opened > 1 and isinstance(value, str):
+            raise FileError(f'The rows are lists, as on line {line}. Write each as {{"id": …, "text": …}}.')
         count += 1
         yield Row(f"record {count} (line {line})", value)
         line, position = line + text.count("\n", position, end), end

@@ -30,6 +30,7 @@ Record = TypeVar("Record", Listing, Label)
 Fields = dict[str, Any]
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
 class Reader:
@@ -95,8 +96,8 @@ class Reader:
         record = _record(fields, layout, USUAL_COLUMNS)
         if isinstance(fields, Cells) and isinstance(record.get("meta"), str):
             record["meta"] = _json_cell(record["meta"])
-        if self._lacks_id(record, layout):
-            record["id"] = _derived_id(parse_listing(record, key="-", domain=domain))
+        if not _has_id(record):
+            record["id"] = self._derived_id(parse_listing(record, key="-", domain=domain))
         return parse_listing(record, domain=domain)
 
     def _label(self, fields: Fields, layout: Layout) -> Label:
@@ -104,18 +105,31 @@ class Reader:
         if isinstance(fields, Cells):
             record |= {name: _json_cell(record[name]) for name in ("start", "end", "terms") if name in record}
             record |= {"label": _TRUTH.get(fold(record["label"]))} if "label" in record else {}
-        if self._lacks_id(record, layout):
+        if not _has_id(record):
             # The verdict is no part of the id, so that a corrected label replaces the old one.
-            record["id"] = _derived_id(parse_label(record, key="-"), record.get("start"), record.get("end"))
+            draft = parse_label(record, key="-")
+            record["id"] = self._derived_id(draft, record.get("start"), record.get("end"))
         return parse_label(record)
 
-    def _lacks_id(self, record: Fields, layout: Layout) -> bool:
-        if record.get("id") not in (None, ""):
-            return False
-        if layout.id_column:
-            raise BadRecordError("no_id", f"There is no id in {layout.id_column!r}. Fill it in.")
+    def _derived_id(self, draft: Listing | Label, *position: object) -> str:
+        """The same content gets the same id, so that a file published twice counts once."""
         self.derived += 1
-        return True
+        content = json.dumps([draft.domain, draft.lang, draft.text, *position])
+        return hashlib.sha256(content.encode()).hexdigest()[:24]
+
+
+def _has_id(record: Fields) -> bool:
+    return record.get("id") not in (None, "")
+
+
+def _check_id(record: Fields, fields: Fields, layout: Layout) -> None:
+    if _has_id(record):
+        # Many long numbers round to the same one, and each listing would replace the last.
+        if isinstance(fields, Cells) and _ROUNDED.fullmatch(record["id"]):
+            remedy = "Format that column as text, and export the file again."
+            raise BadRecordError("bad_id", f"A spreadsheet has rounded the id to {record['id']}. {remedy}")
+    elif layout.id_column or (layout.ids_only and not any(map(record.get, TEXT_COLUMNS))):
+        raise BadRecordError("no_id", f"There is no id in {layout.id_column or 'id'!r}. Fill it in.")
 
 
 def _record(fields: Fields, layout: Layout, columns: Iterable[str]) -> Fields:
@@ -128,7 +142,8 @@ def _record(fields: Fields, layout: Layout, columns: Iterable[str]) -> Fields:
         record["id"] = fields.get(fold(layout.id_column))
     meta = {name: fields.get(fold(name)) for name in layout.meta_columns}
     record |= {"meta": meta} if meta else {}
-    if layout.ids_only and record.get("id") not in (None, ""):
+    _check_id(record, fields, layout)
+    if layout.ids_only and _has_id(record):
         return {"id": record["id"], "text": "-", "start": 0, "end": 1, "label": True}
     for value in (*record.values(), *meta.values()):
         if isinstance(value, str) and UNDECODED.search(value):
@@ -180,9 +195,3 @@ def _json_cell(cell: str) -> object:
         value = json.loads(cell)
         return int(value) if isinstance(value, float) and value.is_integer() else value
     return cell
-
-
-def _derived_id(draft: Listing | Label, *position: object) -> str:
-    """The same content gets the same id, so that a file published twice counts once."""
-    content = json.dumps([draft.domain, draft.lang, draft.text, *position])
-    return hashlib.sha256(content.encode()).hexdigest()[:24]

@@ -49,7 +49,8 @@ class Row(NamedTuple):
 
 
 def fold(name: str) -> str:
-    return name.strip().removeprefix("\ufeff").casefold()
+    """A name that wraps in its cell is typed with a space."""
+    return " ".join(name.replace("\ufeff", "").split()).casefold()
 
 
 def is_blank(line: str) -> bool:

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from datetime import datetime, time
 from itertools import islice
 from typing import IO, Any
 
@@ -28,7 +29,9 @@ def workbook_rows(file: IO[bytes], layout: Layout) -> Iterator[Row]:
         rows = ((f"row {n}", cells[: len(header)]) for n, cells in enumerate(_texts(sheet), 1))
         yield from name_cells(header, islice(rows, index + 1, None), layout)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError):
-        raise FileError("This is not a whole xlsx workbook. Save it again as xlsx or CSV.") from None
+        raise FileError(
+            "This is not a whole xlsx workbook. Save it again as xlsx or CSV, or unpack it if it is a zip."
+        ) from None
 
 
 def _find_table(workbook: Any, layout: Layout) -> tuple[Any, int, list[str]]:
@@ -63,4 +66,6 @@ def _text(cell: Any) -> str:
             # The number 7 in the format 000 is shown as 007.
             padded = re.fullmatch("0+", cell.number_format or "")
             return str(int(number)).zfill(len(padded[0]) if padded else 0)
+        case datetime() as moment if moment.time() == time.min:
+            return str(moment.date())
     return str(cell.value)

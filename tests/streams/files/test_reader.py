@@ -2,6 +2,9 @@ import csv
 import gzip
 import io
 import json
+import lzma
+import zipfile
+from datetime import date
 from pathlib import Path
 
 import openpyxl
@@ -41,6 +44,13 @@ def saved(book):
     return file.getvalue()
 
 
+def zipped(text):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("a.csv", text)
+    return file.getvalue()
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(name, content, kind="listings", **layout):
@@ -69,6 +79,8 @@ SAME = {
     "title.txt": "Stock list\n\n" + table(),
     "joined.csv": table(ROWS[:1]) + "\ufeff" + table(ROWS[1:]),
     "reordered.csv": table([[text, "9", id] for id, text in ROWS], ["text", "price", "id"]),
+    "wrapped-header.csv": table([[id, "9", text] for id, text in ROWS], ["id", "Price\n(GBP)", "text"]),
+    "quote-in-title.csv": '"Stock list\n' + table(),
     "zipped.csv.gz": gzip.compress(table().encode()),
     "clean.jsonl": JSON_LINES,
     "json-no-suffix": JSON_LINES,
@@ -77,6 +89,7 @@ SAME = {
     "array.json": json.dumps(OBJECTS),
     "indented.json": json.dumps(OBJECTS, indent=2),
     "array.jsonl": json.dumps(OBJECTS, indent=2),
+    "pages.json": json.dumps([OBJECTS[:1], OBJECTS[1:]], indent=2),
     "from-jq": "\n".join(json.dumps(item, indent=2) for item in OBJECTS),
     "clean.xlsx": saved(workbook(Stock=[["id", "text"], *ROWS])),
     "untidy.xlsx": saved(
@@ -112,6 +125,16 @@ def test_a_row_that_is_not_utf8_names_the_flag(read, name, text):
         ("a.csv", table(), {"encoding": "klingon"}, "--encoding 'klingon' is unknown"),
         ("a.csv", table(header=["sku", "body"]), {}, "'sku', 'body'.*--text-column"),
         ("piped", table(header=["sku", "body"]), {}, "'sku', 'body'.*--input-format text"),
+        ("a.txt", "item-name\tseller-sku\nOak table\n", {}, "'item-name', 'seller-sku'.*--text-column"),
+        ("a.txt", "1\tOak table\n2\tPine shelf\n", {}, "--text-column.*--input-format text"),
+        ("piped", ",Title,Price (£)\n0,Oak table,5\n", {}, "'Title', 'Price .*--text-column"),
+        ("a.csv", 'sku,body\n1,"Oak\nDescription\nOld"\n', {}, "'sku', 'body'.*--text-column"),
+        ("a.csv", "sku\n007\n", {"ids_only": True}, "'sku'.*--id-column"),
+        ("a.json", json.dumps(ROWS, indent=2), {}, "rows are lists, as on line 3"),
+        ("a.jsonl", "\n".join(map(json.dumps, ROWS)), {}, "rows are lists, as on line 2"),
+        ("a.xml", '\ufeff<?xml version="1.0"?>\n<item/>\n', {}, "This is XML"),
+        ("a.csv.xz", lzma.compress(table().encode()), {}, "not with gzip. Unpack it"),
+        ("a.zip", zipped(table()), {}, "unpack it if it is a zip"),
         ("a.csv", table(), {"lang": "de"}, "--lang.*'de' is not supported"),
         ("a.csv", table(), {"id_column": "sku"}, "No column is named 'sku'"),
         ("a.jsonl", JSON_LINES, {"text_columns": ("titel", "text")}, "field named 'titel'"),
@@ -185,6 +208,29 @@ def test_named_columns(read):
     assert report.startswith(", row 3: There is no id in 'sku'")
 
 
+def test_a_column_whose_name_wraps_is_named_with_a_space(read):
+    listings, (report,) = read("a.csv", 'id,"Item\ndetails"\n1,Oak\n2,\n', text_columns=("item details",))
+    assert listings == [Listing("1", "Oak")]
+    assert report.startswith(", row 3 (line 4): ")
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_refused(read):
+    listings, reports = read("a.csv", "id;text\n1.23457E+11;Oak\n1,23457E+11;Elm\n1E5;Ash\n")
+    assert listings == [Listing("1E5", "Ash")]
+    assert ["rounded the id" in report for report in reports] == [True, True]
+
+
+def test_a_deletion_with_no_id_asks_for_the_id(read):
+    (listing,), (report,) = read("a.csv", "id,price\n007,5\n,6\n", ids_only=True)
+    assert (listing.id, report) == ("007", ", row 3: There is no id in 'id'. Fill it in.")
+
+
+def test_a_refused_row_gets_no_id(tmp_path):
+    (tmp_path / "a.csv").write_text("text,lang\nOak,en\nEiche,de\n")
+    reader = Reader(Layout(), print)
+    assert (len(list(reader.listings([tmp_path / "a.csv"]))), reader.derived, reader.refused) == (1, 1, 1)
+
+
 def test_json_lists_are_joined_as_text_and_a_wrapper_is_named(read):
     content = '{"id": 1, "title": NaN, "points": ["Oak", null, 6]}'
     assert read("a.json", content, text_columns=("title", "points")) == ([Listing(1, "Oak\n6")], [])
@@ -196,6 +242,11 @@ def test_a_workbook_gives_its_cells_as_shown(read):
     book = workbook(A=[["text"]], B=[["id", "text"], [7, "oak_x000D_\nelm"], [12.0, "ash"]])
     book["B"]["A2"].number_format = "000"
     assert read("a.xlsx", saved(book), sheet="b") == ([Listing("007", "oak\nelm"), Listing("12", "ash")], [])
+
+
+def test_a_date_in_a_workbook_gains_no_time(read):
+    content = saved(workbook(A=[["text", "listed"], ["oak", date(2024, 2, 1)]]))
+    assert read("a.xlsx", content, meta_columns=("listed",))[0][0].meta == {"listed": "2024-02-01"}
 
 
 def test_labels_from_a_table_and_a_correction_keeps_the_id(read):
