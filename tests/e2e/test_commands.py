@@ -38,6 +38,7 @@ def test_publish_sends_the_good_rows_keyed_by_id_and_deletes_them(cluster, tmp_p
 
     cluster.run("publish", "-", "--delete", stdin="id\n007\n")
     assert cluster.latest("listings") == {"007": None}
+    assert "taken as texts" in cluster.run("publish", "-", "--delete", stdin="007\n").stderr
 
 
 def test_publish_does_not_wait_for_a_pipe_to_close(cluster):
@@ -75,6 +76,7 @@ def test_tail_and_dead_letters(cluster):
     assert counts == [["2", "too_many_domains"], ["1", "not_utf8"]]
     (letter,) = lines(cluster.run("dead-letters", "list", "--reason", "not_utf8"))
     assert (letter["key"], letter["value_base64"], letter["source_offset"]) == ("k", "G1sySv8=", 4)
+    assert "No dead letter has that" in cluster.run("dead-letters", "list", "--reason", "utf8").stderr
 
     worker.stop()
     cluster.start_worker("--max-domains", "2")

@@ -1,12 +1,11 @@
 """`aspectstream dead-letters`."""
 
-import sys
 from collections import Counter
 from typing import Annotated
 
 import typer
 
-from aspectstream.cli.options import CONNECTION, with_settings
+from aspectstream.cli.options import CONNECTION, JsonLines, with_settings
 from aspectstream.cli.terminal import counted, printable, say
 from aspectstream.settings import Settings
 
@@ -14,6 +13,8 @@ app = typer.Typer(
     no_args_is_help=True,
     help="See refused records, and try them again.\n\nExample: aspectstream dead-letters reasons",
 )
+
+_NONE = "There are no dead letters."
 
 Reasons = Annotated[
     list[str] | None, typer.Option("--reason", metavar="CODE", help="Only this reason; repeatable.")
@@ -43,16 +44,12 @@ def reasons(settings: Settings) -> None:
     for reason, number in counts.most_common():
         print(printable(f"{number:>8}  {reason:<18}  {messages[reason]}"))
     if not counts:
-        say("There are no dead letters.")
+        say(_NONE)
 
 
 @app.command("list")
 @with_settings(*CONNECTION)
-def list_letters(
-    settings: Settings,
-    reason: Reasons = None,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
-) -> None:
+def list_letters(settings: Settings, reason: Reasons = None, as_json: JsonLines = False) -> None:
     """Show each refused record with its reason: JSON Lines when piped.
 
     Example: aspectstream dead-letters list --reason no_text
@@ -63,9 +60,16 @@ def list_letters(
     from aspectstream.resubmission import letters
 
     async def show() -> None:
-        printer = Printer("dead-letters", as_json or not sys.stdout.isatty())
+        printer, found = Printer("dead-letters", as_json), False
         async for _, record in letters(settings, reason or ()):
             printer.show(record)
+            found = True
+        if not found:
+            say(
+                "No dead letter has that reason; see `aspectstream dead-letters reasons`."
+                if reason
+                else _NONE
+            )
 
     asyncio.run(show())
 

@@ -1,5 +1,6 @@
 """The `aspectstream` command."""
 
+import errno
 import os
 import sys
 from typing import Annotated
@@ -38,7 +39,12 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+def _flush(*_: object, **__: object) -> None:
+    """Left to the interpreter's exit, a closed pipe or a full disk could not be handled."""
+    sys.stdout.flush()
+
+
+@app.callback(result_callback=_flush)
 def _root(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
@@ -56,6 +62,10 @@ def main() -> None:
     except AspectError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            # Or the interpreter would try the unwritten results again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(f"Error: {error.strerror}. Make room where the output and temporary files (TMPDIR) go.")
         if error.filename is None:
             raise
         sys.exit(f"Error: Cannot use {os.fsdecode(error.filename)}: {error.strerror}.")

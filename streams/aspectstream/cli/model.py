@@ -34,6 +34,7 @@ OneDomain = Annotated[
     str | None, typer.Option(metavar="NAME", help="Needed if there are several.", show_default=False)
 ]
 _SOURCE_HELP = "A model file, which needs no Kafka, or a version number."
+_NO_MODEL = "There is no model yet. Publish listings to a worker, or import a model."
 
 
 @app.command("list")
@@ -49,7 +50,7 @@ def list_versions(settings: Settings, domain: Domain = None, as_json: AsJson = F
         names = [cluster.version(domain).domain] if domain else sorted(cluster.catalogue.domains())
         show_versions(cluster, [entry for name in names for entry in cluster.versions(name)], as_json)
         if not names:
-            say("There is no model yet. Publish listings to a worker, or import a model.")
+            say(_NO_MODEL)
 
     on_cluster(settings, run)
 
@@ -152,19 +153,17 @@ def import_file(
     import asyncio
 
     from aspectstream import kafka
-    from aspectstream.cli.views import show_versions
+    from aspectstream.cli.views import show_new_versions
 
-    models = _from_file(file, domain)
+    models = from_file(file, domain)
     asyncio.run(kafka.ensure_topics(settings, [kafka.MODELS, kafka.CONTROL]))
 
     async def run(cluster: "Cluster") -> None:
         versions = [await cluster.import_model(name, model) for name, model in sorted(models.items())]
-        for entry in versions:
-            if pin:
+        if pin:
+            for entry in versions:
                 await cluster.pin(entry.domain, entry.version)
-            elif pinned := cluster.catalogue.pins.get(entry.domain):
-                say(f"'{entry.domain}' stays pinned to version {pinned}, until `aspectstream model unpin`.")
-        show_versions(cluster, versions, as_json)
+        show_new_versions(cluster, versions, as_json)
 
     on_cluster(settings, run)
 
@@ -211,11 +210,11 @@ def _load(settings: Settings, source: str | None, domain: str | None) -> dict[st
             raise AspectError(
                 f"There is no file {source}. Name a model file or a version; a domain goes after --domain."
             )
-        return _from_file(Path(source), domain)
+        return from_file(Path(source), domain)
     return on_cluster(settings, lambda cluster: _stored(cluster, int(source) if source else None, domain))
 
 
-def _from_file(path: Path, domain: str | None) -> dict[str, "DomainModel"]:
+def from_file(path: Path, domain: str | None) -> dict[str, "DomainModel"]:
     from aspectmodels.model import Model
 
     models = Model.load(path).domains
@@ -232,7 +231,7 @@ async def _stored(cluster: "Cluster", version: int | None, domain: str | None) -
 
 def _only(domains: set[str]) -> str:
     if not domains:
-        raise AspectError("There is no model yet. Publish listings to a worker, or import a model.")
+        raise AspectError(_NO_MODEL)
     if len(domains) > 1:
         raise AspectError(f"Each domain has versions of its own. Add --domain: {', '.join(sorted(domains))}.")
     return min(domains)

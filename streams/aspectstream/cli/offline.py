@@ -1,6 +1,5 @@
 """`aspectstream learn`, `extract` and `validate`, which need no Kafka."""
 
-import io
 import os
 import sys
 from collections import Counter
@@ -12,8 +11,9 @@ import typer
 
 from aspectmodels.errors import AspectError
 from aspectstream.cli.options import EXTRACTION, LEARNING, with_settings
-from aspectstream.cli.reading import with_reader
-from aspectstream.cli.terminal import counted, progress, say, write_line
+from aspectstream.cli.reading import FILES_HELP, Files, with_reader
+from aspectstream.cli.tables import write_csv
+from aspectstream.cli.terminal import counted, counting, progress, say, write_line
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,9 +25,6 @@ Event = TypeVar("Event")
 
 SHOWN_WARNINGS = 5
 
-_FILES = "JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."
-
-Files = Annotated[list[Path], typer.Argument(metavar="FILE", help=_FILES)]
 ModelFile = Annotated[Path, typer.Option("--model", metavar="MODEL", help="A file that learn wrote.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", min=0, metavar="N", help="Processes; 0 for every core.")]
 
@@ -38,7 +35,7 @@ def learn(
     settings: Settings,
     reader: "Reader",
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
-    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help=_FILES)] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help=FILES_HELP)] = None,
     labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Labels; repeatable.")] = None,
     jobs: Jobs = 1,
 ) -> None:
@@ -64,7 +61,7 @@ def learn(
     collect_garbage_seldom()
     with progress() as advance:
         model = aspectmodels.learn(
-            listings,
+            counting("reading", listings, advance),
             judged,
             preset=settings.preset,
             overrides=overrides,
@@ -105,7 +102,7 @@ def extract(
     Example: aspectstream extract listings.csv --model shop.model --format csv > aspects.csv
     """
     import aspectmodels
-    from aspectstream.files.aspect_csv import write_aspects
+    from aspectstream.files.aspect_csv import aspect_rows
 
     learned = _load(model)
     events = aspectmodels.extract(
@@ -116,10 +113,7 @@ def extract(
         jobs=_processes(jobs),
     )
     if form == "csv":
-        # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-        table = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
-        write_aspects(_shown("extracting", events), table)
-        table.detach()
+        write_csv(aspect_rows(_shown("extracting", events)))
     else:
         _write_json(_shown("extracting", events))
 
@@ -179,9 +173,7 @@ def _processes(jobs: int) -> int:
 
 def _shown(phase: str, events: Iterable[Event]) -> Iterator[Event]:
     with progress(beside_results=True) as advance:
-        for done, event in enumerate(events, 1):
-            yield event
-            advance(phase, done)
+        yield from counting(phase, events, advance)
 
 
 def _write_json(events: Iterable[object]) -> None:

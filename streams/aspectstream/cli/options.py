@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
@@ -22,6 +22,7 @@ PROCESS = ("host", "port", "allowed_hosts", "data_dir", "session_timeout", "log_
 WORKER = (*KAFKA, *LEARNING, *EXTRACTION, *INDUCTION, *PROCESS)
 
 Command = Callable[..., None]
+JsonLines = Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")]
 
 _HINTS = get_type_hints(Settings)
 _FIELDS = {setting.name: setting for setting in fields(Settings)}
@@ -46,14 +47,18 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             flags = {name: arguments.pop(name, None) for name in names}
             command(settings=load_settings(config, **flags), **arguments)
 
-        own = inspect.signature(command, eval_str=True).parameters
-        parameters = [parameter for name, parameter in own.items() if name != "settings"]
-        parameters += [*map(_flag, names), _config_flag()]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
+        return with_flags(run, "settings", [*map(_flag, names), _config_flag()])
 
     return decorate
+
+
+def with_flags(wrapper: Command, argument: str, flags: Iterable[inspect.Parameter]) -> Command:
+    """Show Typer the wrapped command's parameters, with `flags` in place of the one that they make."""
+    own = inspect.signature(wrapper).parameters
+    parameters = [*(parameter for name, parameter in own.items() if name != argument), *flags]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
 
 
 def _flag(name: str) -> inspect.Parameter:
@@ -69,7 +74,6 @@ def _flag(name: str) -> inspect.Parameter:
         help=description,
         metavar=None if hint is bool else metavar,
         show_default=False,
-        rich_help_panel="Kafka" if name in KAFKA else None,
     )
     return _parameter(name, Annotated[bool | None, option] if hint is bool else Annotated[str | None, option])
 

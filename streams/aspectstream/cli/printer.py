@@ -1,5 +1,7 @@
 """An output topic's messages on standard output."""
 
+import sys
+
 import msgspec
 from aiokafka import ConsumerRecord
 from rich.console import Console
@@ -14,7 +16,7 @@ from aspectstream.cli.terminal import say, write_line
 class Printer:
     def __init__(self, topic: str, as_json: bool) -> None:
         self._topic = topic
-        self._as_json = as_json
+        self._as_json = as_json or not sys.stdout.isatty()
         self._console = Console(highlight=False)
 
     def show(self, record: ConsumerRecord) -> None:

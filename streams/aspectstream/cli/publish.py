@@ -1,21 +1,19 @@
 """`aspectstream publish`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from aspectstream.cli.options import KAFKA, with_settings
-from aspectstream.cli.reading import with_reader
-from aspectstream.cli.terminal import counted, progress, say
+from aspectstream.cli.reading import Files, with_reader
+from aspectstream.cli.terminal import counted, counting, progress, say
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
     from aspectmodels.records import Label, Listing
     from aspectstream.files.reader import Reader
-    from aspectstream.publishing import Message
 
 
 @with_settings(*KAFKA)
@@ -23,10 +21,7 @@ if TYPE_CHECKING:
 def publish(
     settings: Settings,
     reader: "Reader",
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE", help="JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."),
-    ],
+    files: Files,
     topic: Annotated[Literal["listings", "labels"], typer.Option(help="What the files hold.")] = "listings",
     delete: Annotated[bool, typer.Option("--delete", help="Delete the records with these ids.")] = False,
 ) -> None:
@@ -42,21 +37,19 @@ def publish(
     reader.layout = replace(reader.layout, ids_only=delete)
     records: Iterable[Listing | Label] = (reader.labels if topic == "labels" else reader.listings)(files)
     destination = kafka.topic(settings, topic)
+    encode = publishing.tombstone if delete else publishing.message
 
-    def messages() -> Iterator["Message"]:
-        for done, record in enumerate(records, 1):
-            yield publishing.tombstone(record) if delete else publishing.message(record)
-            advance("publishing", done)
-
-    async def send() -> int:
+    async def send(messages: Iterable[publishing.Message]) -> int:
         await kafka.ensure_topics(settings, [topic])
         async with kafka.producer(settings, linger_ms=20) as producer:
-            return await publishing.send_all(producer, destination, messages())
+            return await publishing.send_all(producer, destination, messages)
 
     with progress() as advance:
-        sent = asyncio.run(send())
+        sent = asyncio.run(send(counting("publishing", map(encode, records), advance)))
     domains = ", ".join(f"{name} {count:,}" for name, count in reader.domains.most_common(10))
     if delete:
         say(f"Published {counted(sent, 'deletion')} to {destination}.")
+        if reader.derived:
+            say("Rows with no id were taken as texts. If they are ids, put a line that says id above them.")
     else:
         say(f"Published {counted(sent, topic[:-1])} to {destination}" + (f": {domains}." if sent else "."))

@@ -2,15 +2,19 @@
 
 import functools
 import inspect
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from aspectstream.cli.options import Command
+from aspectstream.cli.options import Command, with_flags
 from aspectstream.cli.terminal import counted, say
 from aspectstream.files.rows import Format, Layout
 
 SOME_ROWS_REFUSED = 3
+FILES_HELP = "JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE", help=FILES_HELP)]
 
 
 def _flag(description: str, metavar: str = "NAME") -> Any:
@@ -60,8 +64,4 @@ def with_reader(command: Command) -> Command:
             say(f"Refused {counted(reader.refused, 'row')}, listed above.")
             raise typer.Exit(SOME_ROWS_REFUSED)
 
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "reader"]
-    parameters = [*own, *flags.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return with_flags(run, "reader", flags.values())

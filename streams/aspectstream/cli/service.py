@@ -77,17 +77,14 @@ def induce(
 
     Example: aspectstream induce --domain realestate
     """
-    from aspectstream.cli.views import show_versions
+    from aspectstream.cli.views import show_new_versions
 
     async def run(cluster: "Cluster") -> None:
         with progress() as advance:
             if not skip_backlog:
                 await cluster.catch_up(lambda left: advance("records still to count", left))
             versions = await cluster.induce(domain)
-        show_versions(cluster, versions, as_json)
-        for entry in versions:
-            if pinned := cluster.catalogue.pins.get(entry.domain):
-                say(f"'{entry.domain}' stays pinned to version {pinned}, until `aspectstream model unpin`.")
+        show_new_versions(cluster, versions, as_json)
 
     on_cluster(settings, run)
 

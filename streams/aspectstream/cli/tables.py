@@ -1,9 +1,9 @@
 """Rows on standard output: aligned for a person, or as CSV or JSON."""
 
+import codecs
 import csv
-import io
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import orjson
@@ -24,7 +24,7 @@ def write_table(rows: Sequence[Mapping[str, object]], form: TableFormat) -> None
     header = list(dict.fromkeys(name for row in rows for name in row))
     cells = [[_flat(row.get(name, "")) for name in header] for row in rows]
     if rows and form == "csv":
-        _write_csv([header, *cells])
+        write_csv([header, *cells])
     elif rows:
         _write_text([header, *cells])
 
@@ -39,13 +39,16 @@ def _flat(cell: object) -> object:
     )
 
 
-def _write_csv(lines: Sequence[Sequence[object]]) -> None:
-    from aspectstream.files.aspect_csv import inert
-
+def write_csv(lines: Iterable[Iterable[object]]) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    table = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
-    csv.writer(table).writerows(map(inert, line) for line in lines)
-    table.detach()
+    table = codecs.getwriter("utf-8-sig")(sys.stdout.buffer)
+    csv.writer(table).writerows(map(_inert, line) for line in lines)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
 
 
 def _write_text(lines: Sequence[Sequence[object]]) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from aspectstream.cli.options import CONNECTION, with_settings
+from aspectstream.cli.options import CONNECTION, JsonLines, with_settings
 from aspectstream.cli.terminal import say
 from aspectstream.settings import Settings
 
@@ -23,7 +23,7 @@ def tail(
     idle_timeout: Annotated[
         float | None, typer.Option(min=0, metavar="SECONDS", help="Stop when nothing comes for this long.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
+    as_json: JsonLines = False,
 ) -> None:
     """Follow an output topic.
 
@@ -37,7 +37,7 @@ def tail(
     from aspectstream.cli.printer import Printer
 
     name = kafka.topic(settings, topic)
-    printer = Printer(topic, as_json or not sys.stdout.isatty())
+    printer = Printer(topic, as_json)
 
     def idle(since: float) -> bool:
         return idle_timeout is not None and time.monotonic() - since > idle_timeout

@@ -3,8 +3,11 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 LOG_SECONDS = 10
 
@@ -17,6 +20,7 @@ def printable(text: object) -> str:
 
 
 def say(message: str) -> None:
+    sys.stdout.flush()  # on a terminal, the results so far belong above the message
     print(printable(message), file=sys.stderr)
 
 
@@ -42,6 +46,12 @@ def progress(*, beside_results: bool = False) -> Iterator[Callable[[str, int], N
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
         task = live.add_task("starting")
         yield lambda phase, done: live.update(task, description=f"{phase}: {done:,}")
+
+
+def counting(phase: str, items: Iterable[Item], advance: Callable[[str, int], None]) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        advance(phase, done)
 
 
 def _logged_progress() -> Callable[[str, int], None]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aspectmodels.errors import AspectError
+from aspectstream.cli.model import from_file
 from aspectstream.cli.options import with_settings
 from aspectstream.cli.reading import with_reader
 from aspectstream.cli.tables import TableFormat, write_table
@@ -173,7 +174,6 @@ def _term_models(
     settings: Settings, reader: "Reader", files: list[Path] | None, model: Path | None
 ) -> Mapping[str, tuple["TermModel", Sequence["LabelEvidence"]]]:
     """Each domain's terms, and the labels that they were mined from, if these are at hand."""
-    from aspectmodels import Model
     from aspectmodels.terms.induction import induce_terms
 
     if bool(files) == bool(model):
@@ -181,12 +181,7 @@ def _term_models(
     if model is None:
         read = _read_labels(settings, reader, files or [])
         return {domain: (induce_terms({}, labels, (), "paper"), labels) for domain, labels in read.items()}
-    domains, wanted = Model.load(model).domains, reader.layout.domain
-    if wanted and wanted not in domains:
-        raise AspectError(
-            f"The model has no domain {wanted!r}. Choose from: {', '.join(list(domains)[:20])}."
-        )
-    return {name: (domain.terms, ()) for name, domain in domains.items() if wanted in (None, name)}
+    return {name: (domain.terms, ()) for name, domain in from_file(model, reader.layout.domain).items()}
 
 
 def _read_labels(settings: Settings, reader: "Reader", files: list[Path]) -> dict[str, list["LabelEvidence"]]:
@@ -196,7 +191,7 @@ def _read_labels(settings: Settings, reader: "Reader", files: list[Path]) -> dic
 
     labels = {str(label.id): label for label in reader.labels(files)}
     if not labels:
-        raise AspectError("No label could be read. See the labels' format in docs/terms.md.")
+        raise AspectError("No label could be read. See the labels' format in docs/messages.md.")
     analyser = Analyser(settings.spacy_model)
     domains: dict[str, list[LabelEvidence]] = defaultdict(list)
     with progress() as advance:

@@ -9,6 +9,7 @@ from rich.tree import Tree
 from aspectmodels.events import Aspect, AspectEvent, Modifier, TermEvent
 from aspectmodels.terms.report import describe
 from aspectstream.cli.terminal import printable
+from aspectstream.files.aspect_csv import quantity
 
 SHOWN_HYPOTHESES = 3
 SHOWN_CHARS = 200
@@ -46,10 +47,7 @@ def _add_aspect(parent: Tree, aspect: Aspect, score: str = "") -> None:
 
 
 def _value(modifier: Modifier) -> str:
-    if modifier.value is None:
-        return ""
-    numbers = modifier.value if isinstance(modifier.value, tuple) else (modifier.value,)
-    return f"= {' x '.join(f'{number:.10g}' for number in numbers)} {modifier.unit or ''}".rstrip()
+    return "" if modifier.value is None else f"= {quantity(modifier.value, modifier.unit)}"
 
 
 def term_tree(event: TermEvent) -> Tree:

@@ -8,9 +8,9 @@ import msgspec
 
 from aspectstream.cli.tables import TableFormat, write_table
 from aspectstream.cli.terminal import counted, printable, say, write_line
+from aspectstream.files.aspect_csv import quantity
 
 if TYPE_CHECKING:
-    from aspectmodels.aspects.model import ValueCount
     from aspectmodels.vocabulary import HeadEntry, ModelDiff
     from aspectstream.cluster import Cluster
     from aspectstream.replay_plan import ReplayPlan
@@ -78,6 +78,13 @@ def show_versions(cluster: "Cluster", versions: Iterable["Version"], as_json: bo
     write_table(rows, "json" if as_json else "text")
 
 
+def show_new_versions(cluster: "Cluster", versions: Sequence["Version"], as_json: bool) -> None:
+    show_versions(cluster, versions, as_json)
+    for entry in versions:
+        if (pinned := cluster.catalogue.pins.get(entry.domain, entry.version)) != entry.version:
+            say(f"'{entry.domain}' stays pinned to version {pinned}, until `aspectstream model unpin`.")
+
+
 def _flag(value: bool, as_json: bool) -> bool | str:
     return value if as_json else "yes" if value else ""
 
@@ -86,8 +93,8 @@ def show_plan(plan: "ReplayPlan") -> None:
     domains = ", ".join(plan.domains) or "no domain"
     _line(
         f"A replay would read {counted(plan.listings, 'listing record')} and "
-        f"{counted(plan.labels, 'label record')}, make a new model of {domains}, "
-        f"and emit those among its {counted(plan.live, 'live listing')} again. Nothing was changed."
+        f"{counted(plan.labels, 'label record')}, and make a new model of {domains}. Of the "
+        f"{counted(plan.live, 'live listing')}, it would emit again those that it reads. Nothing was changed."
     )
     for warning in plan.warnings:
         say(f"Warning: {warning}")
@@ -138,38 +145,43 @@ def write_vocabulary_csv(domains: Mapping[str, Sequence["HeadEntry"]]) -> None:
 
 
 def show_diff(domains: Mapping[str, "ModelDiff"], top: int | None) -> None:
-    for domain, change in domains.items():
-        groups = {name.replace("_", " "): items for name, items in msgspec.structs.asdict(change).items()}
-        _line(f"{domain}: " + ", ".join(f"{len(items):,} {title}" for title, items in groups.items()))
-        for title, items in groups.items():
+    for domain, diff in domains.items():
+        groups = _groups(diff)
+        totals = (f"{counted(len(items), kind)} {change}" for kind, change, items in groups)
+        _line(f"{domain}: {', '.join(totals)}")
+        for kind, change, items in groups:
             for item in items[:top]:
-                _line(f"  {'+' if title.endswith('gained') else '-'} {item}")
+                _line(f"  {'+' if change == 'gained' else '-'} {item}")
             if top and len(items) > top:
-                _line(f"    and {len(items) - top:,} more {title}")
+                _line(f"    and {counted(len(items) - top, f'more {kind}')} {change}")
 
 
 def write_diff_csv(domains: Mapping[str, "ModelDiff"]) -> None:
     rows = (
-        (domain, *name.replace("s_", " ").split(), item)
-        for domain, change in domains.items()
-        for name, items in msgspec.structs.asdict(change).items()
+        (domain, kind, change, item)
+        for domain, diff in domains.items()
+        for kind, change, items in _groups(diff)
         for item in items
     )
     _table(("domain", "kind", "change", "text"), rows, "csv")
+
+
+def _groups(diff: "ModelDiff") -> list[tuple[str, str, Sequence[str]]]:
+    return [
+        ("head", "gained", diff.heads_gained),
+        ("head", "lost", diff.heads_lost),
+        ("pattern", "gained", diff.patterns_gained),
+        ("pattern", "lost", diff.patterns_lost),
+    ]
 
 
 def _details(entry: "HeadEntry") -> dict[str, list[str]]:
     return {
         "variants": list(entry.variants),
         "modifiers": [f"{modifier.text} ({modifier.count})" for modifier in entry.modifiers],
-        "values": [f"{_value(value)} ({value.count})" for value in entry.values],
+        "values": [f"{quantity(value.value, value.unit)} ({value.count})" for value in entry.values],
         "patterns": [f"{pattern.text} ({pattern.count})" for pattern in entry.patterns],
     }
-
-
-def _value(value: "ValueCount") -> str:
-    numbers = value.value if isinstance(value.value, tuple) else (value.value,)
-    return f"{' x '.join(map(str, numbers))} {value.unit or ''}".strip()
 
 
 def _table(header: Sequence[str], rows: Iterable[Iterable[object]], form: TableFormat = "text") -> None:

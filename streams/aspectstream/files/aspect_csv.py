@@ -1,8 +1,6 @@
-"""Aspect events as a table, one row an aspect, that is safe to open in a spreadsheet."""
+"""Aspect events as a table, one row an aspect."""
 
-import csv
 from collections.abc import Iterable, Iterator
-from typing import TextIO
 
 from aspectmodels.events import Aspect, AspectEvent
 
@@ -24,12 +22,12 @@ COLUMNS = (
 )
 
 
-def write_aspects(events: Iterable[AspectEvent], file: TextIO) -> None:
-    writer = csv.writer(file)
-    writer.writerow(COLUMNS)
+def aspect_rows(events: Iterable[AspectEvent]) -> Iterator[tuple[object, ...]]:
+    """The header comes first."""
+    yield COLUMNS
     for event in events:
         for aspect in event.aspects:
-            writer.writerows(map(inert, (event.id, event.domain, *row)) for row in _rows(aspect, None))
+            yield from ((event.id, event.domain, *row) for row in _rows(aspect, None))
 
 
 def _rows(aspect: Aspect, parent: Aspect | None) -> Iterator[tuple[object, ...]]:
@@ -47,19 +45,15 @@ def _rows(aspect: Aspect, parent: Aspect | None) -> Iterator[tuple[object, ...]]
         aspect.score,
         parent.label if parent else "",
         "; ".join(modifier.text for modifier in qualifiers),
-        "; ".join(count.text if count.value is None else _numbers(count.value) for count in counts),
-        "; ".join(f"{_numbers(m.value)} {m.unit or ''}".strip() for m in qualifiers if m.value is not None),
+        "; ".join(count.text if count.value is None else quantity(count.value) for count in counts),
+        "; ".join(quantity(m.value, m.unit) for m in qualifiers if m.value is not None),
     )
     for modifier in aspect.modifiers:
         if modifier.aspect:
             yield from _rows(modifier.aspect, aspect)
 
 
-def _numbers(value: float | tuple[float, ...]) -> str:
-    return " x ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-
-
-def inert(cell: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+def quantity(value: float | tuple[float, ...], unit: str | None = None) -> str:
+    """As in 2, 850 sqft and 120 x 60 cm."""
+    numbers = " x ".join(f"{number:.15g}" for number in (value if isinstance(value, tuple) else (value,)))
+    return f"{numbers} {unit}" if unit else numbers

@@ -22,7 +22,7 @@ class Cells(dict[str, str]):
 
 
 def header_rank(cells: Sequence[str], layout: Layout) -> tuple[bool, int, int]:
-    """Whether the row will do as the header; then how many columns we know, and how many cells could be names."""
+    """Whether the row will do as the header; then how many names we know, and how many it has."""
     names = {fold(cell) for cell in cells} - {""}
     named = set(layout.named_columns)
     if layout.ids_only:

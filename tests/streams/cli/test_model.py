@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import os
+import subprocess
 
 import pytest
-from tests.e2e.cluster import run_cli
+from tests.e2e.cluster import COMMAND, run_cli
 
 from aspectmodels import learn
 
@@ -36,8 +38,29 @@ def test_show_ranks_heads_in_every_format(files):
 
 
 def test_diff_names_what_was_gained_and_lost(files):
-    assert "+ GARDEN" in run_cli("model", "diff", *files).stdout
+    table = run_cli("model", "diff", *files).stdout
+    assert table.startswith("=homes: 1 head gained, 0 heads lost, ") and "+ GARDEN" in table
     assert "'=homes,head,lost,GARDEN" in run_cli("model", "diff", *files[::-1], "--format", "csv").stdout
+
+
+def show_into(output, model):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    command = [*COMMAND, "model", "show", model]
+    return subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, env=env)
+
+
+def test_a_full_disk_is_one_line_without_a_traceback(files):
+    with open("/dev/full", "wb") as full:
+        done = show_into(full, files[0])
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: No space left") and done.stderr.count("\n") == 1
+
+
+def test_a_closed_pipe_ends_the_command_quietly(files):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        assert show_into(pipe, files[0]).stderr == ""
 
 
 def test_a_wrong_domain_or_file_names_the_remedy(files):
