@@ -137,7 +137,7 @@ class Api:
         return reply(head)
 
     async def diff(self, request: web.Request) -> web.Response:
-        query = _checked(dict(request.query), DiffQuery)
+        query = _query(request, DiffQuery)
         return reply(await self._reports.changes(query.domain, query.since, self._version(query)))
 
     async def terms(self, request: web.Request) -> web.Response:
@@ -199,7 +199,7 @@ class Api:
         return reply(answer)
 
     async def _report(self, request: web.Request) -> Report:
-        query = _checked(dict(request.query), ModelQuery)
+        query = _query(request, ModelQuery)
         return await self._reports.of(query.domain, self._version(query))
 
     def _version(self, query: ModelQuery) -> int:
@@ -217,6 +217,11 @@ def _required(request: web.Request, name: str) -> str:
     if value := request.query.get(name):
         return value
     raise RequestError(400, "bad_request", f"Add ?{name}=… to the address.")
+
+
+def _query(request: web.Request, form: type[Form]) -> Form:
+    """An empty parameter is one left out, as on the other routes."""
+    return _checked({name: value for name, value in request.query.items() if value}, form)
 
 
 async def _json(request: web.Request) -> object:

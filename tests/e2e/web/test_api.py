@@ -53,6 +53,10 @@ def test_trying_a_text_publishes_nothing(site, worker):
     assert "unheard of" not in status(worker)["domains"]
 
 
+def test_an_empty_version_means_the_one_that_serves(worker):
+    assert api(worker, "vocabulary", domain="bikes", version="")["heads"]
+
+
 def test_dead_letters_are_counted_by_reason_and_keep_their_bytes(worker):
     page = api(worker, "dead-letters", reason="not_utf8")
     counts = {entry["reason"]: entry["count"] for entry in page["reasons"]}

@@ -132,6 +132,14 @@ def test_vocabulary_shows_a_head_and_what_a_new_version_gained(page, site, worke
     expect(page.locator(".changes > div", has_text="Heads gained")).to_contain_text("ORANGERY")
 
 
+def test_the_address_forgets_the_filters_of_a_domain_that_is_left(page, worker):
+    visit(page, worker, "vocabulary", domain="bikes", head="WHEEL")
+    expect(page.locator("h2.title")).to_have_text("WHEEL")
+    page.get_by_label("Domain").select_option("realestate")
+    expect(page.locator("h2.title")).to_have_text("BEDROOM")
+    assert page.url.endswith("#/vocabulary?domain=realestate")
+
+
 def test_one_key_publishes_a_label_and_the_verdict_follows(page, site, worker):
     visit(page, worker, "terms", domain="bikes", term="frame")
     expect(page.locator(".question mark")).to_have_text(re.compile("frame", re.I))

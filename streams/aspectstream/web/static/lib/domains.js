@@ -1,14 +1,14 @@
 import { watch } from "./cluster.js";
 import { fill, h } from "./dom.js";
 import { induceButton } from "./operations.js";
-import { remember } from "./route.js";
+import { current, remember } from "./route.js";
 import { empty, loading, noListings, reportTo, select } from "./ui.js";
 
 const noModel = (domain, symbol) =>
   empty(symbol, "No model yet", "The first is induced once enough listings have come.", induceButton(domain));
 
 /**
- * The frame of a view about one domain: its chooser, and a body that `open(name, signal)` fills.
+ * The frame of a view about one domain: its chooser, and a body that `open(name, signal, parameters)` fills.
  * `open` returns {nodes, update}; `update` hears of the domain whenever its models change.
  */
 export function domainFrame(wanted, signal, symbol, open) {
@@ -23,7 +23,8 @@ export function domainFrame(wanted, signal, symbol, open) {
 
   function choose(name) {
     wanted = name;
-    remember({ domain: name });
+    // A head, a term or a version belongs to the domain that is left.
+    remember({ domain: name }, {});
     show();
   }
 
@@ -44,7 +45,7 @@ export function domainFrame(wanted, signal, symbol, open) {
       if (!domain?.model)
         return fill(body, h("div.card", {}, domain ? noModel(wanted, symbol) : noListings(symbol)));
       visit = new AbortController();
-      view = open(wanted, AbortSignal.any([signal, visit.signal]));
+      view = open(wanted, AbortSignal.any([signal, visit.signal]), current().parameters);
       shown = wanted;
       fill(body, problem, view.nodes);
     }

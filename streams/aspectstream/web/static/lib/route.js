@@ -10,7 +10,6 @@ export function current() {
 }
 
 /** Record a change of state in the address, without starting the view again. */
-export function remember(changes) {
-  const { view, parameters } = current();
-  history.replaceState(null, "", location.pathname + link(view, { ...parameters, ...changes }));
+export function remember(changes, kept = current().parameters) {
+  history.replaceState(null, "", location.pathname + link(current().view, { ...kept, ...changes }));
 }

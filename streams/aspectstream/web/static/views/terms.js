@@ -51,7 +51,7 @@ function detail({ candidate, hypotheses: list }) {
   );
 }
 
-function open(domain, signal, term) {
+function open(domain, signal, { term = "" }) {
   const [list, about] = [h("div", {}, loading()), h("div")];
   const search = searchBox("Find a candidate", showList);
   const queue = reviewQueue(domain, signal);
@@ -92,8 +92,8 @@ function open(domain, signal, term) {
   };
 }
 
-export default function terms({ domain, term = "" }, signal) {
-  const [chooser, body] = domainFrame(domain, signal, "terms", (name, visit) => open(name, visit, term));
+export default function terms({ domain }, signal) {
+  const [chooser, body] = domainFrame(domain, signal, "terms", open);
   return [
     heading(
       "Terms",

@@ -106,7 +106,7 @@ function changes(diff, since, version) {
   );
 }
 
-function open(domain, { head = "", version = "", since = "" }) {
+function open(domain, _, { head = "", version = "", since = "" }) {
   const [list, detail, compared, total] = [h("div", {}, loading()), h("div.stack"), h("div"), h("span")];
   const search = searchBox("Find a head", showList);
   const [versionField, setVersions] = select("Version", (value) =>
@@ -191,10 +191,8 @@ function open(domain, { head = "", version = "", since = "" }) {
   };
 }
 
-export default function vocabulary({ domain, ...state }, signal) {
-  const [chooser, body] = domainFrame(domain, signal, "vocabulary", (name) =>
-    open(name, name === domain ? state : {}),
-  );
+export default function vocabulary({ domain }, signal) {
+  const [chooser, body] = domainFrame(domain, signal, "vocabulary", open);
   return [
     heading("Vocabulary", "What the stream has learned of each domain, with no labels.", chooser),
     body,
