@@ -7,11 +7,15 @@ import asyncio
 import json
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer
 
+Facet = tuple[str, str]
 
-def facets(aspects):
+
+def facets(aspects: list[dict[str, Any]]) -> Iterator[Facet]:
     """The (facet, value) pairs that a listing should be found under."""
     for aspect in aspects:
         if aspect["negated"]:  # "no parking" is not a feature
@@ -27,9 +31,9 @@ def facets(aspects):
                 yield name, modifier["text"].lower()
 
 
-async def read_index(broker, topic):
+async def read_index(broker: str, topic: str) -> dict[bytes, set[Facet]]:
     """Each live listing's facets. An event replaces the one before it, so repeats do no harm."""
-    index = {}
+    index: dict[bytes, set[Facet]] = {}
     async with AIOKafkaConsumer(topic, bootstrap_servers=broker, auto_offset_reset="earliest") as consumer:
         for partition, end in (await consumer.end_offsets(list(consumer.assignment()))).items():
             while await consumer.position(partition) < end:  # a real indexer never stops
@@ -41,8 +45,8 @@ async def read_index(broker, topic):
     return index
 
 
-def main(broker="127.0.0.1:9092", topic="aspects"):
-    counts = defaultdict(Counter)
+def main(broker: str = "127.0.0.1:9092", topic: str = "aspects") -> None:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     for pairs in asyncio.run(read_index(broker, topic)).values():
         for facet, value in pairs:
             counts[facet][value] += 1
