@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 
 _NONE = "There are no dead letters."
+_NONE_OF_REASON = "No dead letter has that reason; see `aspectstream dead-letters reasons`."
 
 Reasons = Annotated[
     list[str] | None, typer.Option("--reason", metavar="CODE", help="Only this reason; repeatable.")
@@ -65,11 +66,7 @@ def list_letters(settings: Settings, reason: Reasons = None, as_json: JsonLines 
             printer.show(record)
             found = True
         if not found:
-            say(
-                "No dead letter has that reason; see `aspectstream dead-letters reasons`."
-                if reason
-                else _NONE
-            )
+            say(_NONE_OF_REASON if reason else _NONE)
 
     asyncio.run(show())
 
