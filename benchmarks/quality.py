@@ -22,6 +22,7 @@ from aspectmodels.model import DomainModel
 from aspectmodels.presets import Preset
 from aspectmodels.records import parse_listing
 from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.orthography import learn_orthography
 
 DOMAINS = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
 REVIEWS = ("laptops", "restaurants")
@@ -43,7 +44,7 @@ class Quality:
 
     def count(self, rows: list[Row], preset: Preset) -> Counts:
         listings = [parse_listing(row) for row in rows]
-        orthography = learner.learn_orthography(counts.merge(*map(learner.count_spellings, listings)))
+        orthography = learn_orthography(counts.merge(*map(learner.count_spellings, listings)))
         total: Counts = {}
         for batch in batched(listings):
             counts.add(

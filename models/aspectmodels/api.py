@@ -20,6 +20,7 @@ from aspectmodels.presets import Preset, check_preset
 from aspectmodels.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.orthography import learn_orthography
 
 Listings = Iterable[str | Mapping[str, Any] | Listing]
 Labels = Iterable[Mapping[str, Any] | Label]
@@ -50,7 +51,7 @@ def learn(
     analyser = Analyser(spacy_model)
     with _Spool(_listings(listings)) as spool:
         spellings = _sum(_count_spellings, spool, 1, "spelling", report)
-        orthographies = {domain: learner.learn_orthography(seen) for domain, seen in spellings.items()}
+        orthographies = {domain: learn_orthography(seen) for domain, seen in spellings.items()}
         del spellings
         totals = _sum(
             _Counting(orthographies, preset, Analyser(spacy_model) if jobs != 1 else analyser),

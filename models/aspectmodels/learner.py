@@ -39,11 +39,6 @@ def count_spellings(listing: Listing) -> Counts:
     )
 
 
-def learn_orthography(counts: Mapping[str, int]) -> dict[str, str]:
-    """Both presets learn the same spellings, and differ in how they apply them."""
-    return spelling.learn_orthography(counts)
-
-
 def count_document(document: Document, preset: Preset) -> Counts:
     """All that one listing contributes to its domain's counts."""
     keys = [LISTINGS, *document.spellings]
@@ -98,7 +93,8 @@ def induce(
     else:
         aspects = induce_vocabulary(phrases, word_uses, overrides)
     terms = _terms(counts, labels, aspects, preset, previous.terms if previous else None)
-    return DomainModel(preset, counts.get(LISTINGS, 0), learn_orthography(counts), aspects, terms, overrides)
+    orthography = spelling.learn_orthography(counts)
+    return DomainModel(preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides)
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:

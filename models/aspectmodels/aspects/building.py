@@ -1,16 +1,17 @@
 """From a tree over tokens to the aspect that an event carries."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.aspects.typing import modifier_type
 from aspectmodels.events import Aspect, Head, Modifier, Span
 from aspectmodels.text.document import Token
-from aspectmodels.text.quantities import quantity
+from aspectmodels.text.quantities import QUANTITY_TAGS, quantity
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     """What is known of the aspect that one token heads."""
 
     lemma: str
@@ -34,12 +35,11 @@ def build_aspect(
     for part in tree.modifiers:
         start, end = tokens[part.first].start, tokens[part.last].end
         kind = modifier_type(tags[part.first : part.last + 1])
+        value = unit = nested = None
         if part.is_aspect:
-            value, unit = None, None
             nested = build_aspect(text, tokens, tags, part, readings, score, negated)
-        else:
+        elif tags[part.first] in QUANTITY_TAGS:
             value, unit = quantity(tokens[part.first].form, tags[part.first])
-            nested = None
         modifiers.append(
             Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, value, unit, nested)
         )

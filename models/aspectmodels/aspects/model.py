@@ -16,7 +16,7 @@ class Pattern(Struct, frozen=True, array_like=True, order=True):
     tail: tuple[Element, ...]
 
     def __str__(self) -> str:
-        elements = (e[0][1:].upper() if e[0].startswith(REFERENCE) else " ".join(e) for e in self.tail)
+        elements = [e[0][1:].upper() if e[0].startswith(REFERENCE) else " ".join(e) for e in self.tail]
         return f"<{{{', '.join(elements)}}}, {self.head}>"
 
 

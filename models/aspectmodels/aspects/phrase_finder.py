@@ -71,7 +71,7 @@ class PhraseFinder:
             if not negated and (after := predicates(sentence, kinds, head, lemma, self._grammar)):
                 end = after[-1].last + 1
                 shifted = (Tree(part.first - first, part.last - first) for part in after)
-                tree = tree._replace(modifiers=(*tree.modifiers, *shifted))
+                tree = tree.with_modifiers(*tree.modifiers, *shifted)
                 readings = self._readings(tree, words[first:end], tags[first:end], lemma)
             yield build_aspect(text, sentence[first:end], tags[first:end], tree, readings, score, negated)
 
@@ -96,23 +96,18 @@ class PhraseFinder:
                 and self._head(singular(word, tags[part.last]), word).odds <= -relevance.CERTAIN
             ):
                 plain = Tree(part.first, part.last)
-                tree = tree._replace(modifiers=(*tree.modifiers[:at], plain, *tree.modifiers[at + 1 :]))
+                tree = tree.with_modifiers(*tree.modifiers[:at], plain, *tree.modifiers[at + 1 :])
         return tree, self._readings(tree, words, tags, lemma)
 
     def _readings(self, tree: Tree, words: Words, tags: Words, lemma: str) -> dict[int, Reading]:
-        lemmas, labels = {}, {}
-        for aspect in tree.aspects():
+        readings, labels = {}, {}
+        # Inner aspects first, since a pattern names them by their labels.
+        for aspect in reversed(list(tree.aspects())):
             at = aspect.last
-            lemmas[at] = lemma if aspect is tree else singular(words[at], tags[at])
-            stats = self._head(lemmas[at], words[at])
+            own = lemma if aspect is tree else singular(words[at], tags[at])
+            stats = self._head(own, words[at])
             counted_as = stats.counted_as if aspect is not tree else None
-            labels[at] = counted_as or stats.variant_of or lemmas[at]
-        return {
-            aspect.last: Reading(
-                lemmas[aspect.last],
-                labels[aspect.last],
-                str(shape(aspect, words, tags, labels)),
-                term_start(words, tags, aspect, self._grammar),
-            )
-            for aspect in tree.aspects()
-        }
+            labels[at] = label = counted_as or stats.variant_of or own
+            pattern = str(shape(aspect, words, tags, labels))
+            readings[at] = Reading(own, label, pattern, term_start(words, tags, aspect, self._grammar))
+        return readings

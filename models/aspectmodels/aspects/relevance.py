@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from aspectmodels.aspects import phrases as setting
 from aspectmodels.aspects.phrases import CountedPhrase
@@ -125,11 +126,16 @@ def occurrence_odds(left: str, right: str) -> float:
 
 def phrase_odds(kinds: str, lemma: str, after_feature: bool) -> float:
     """`after_feature` tells that the word before the head is itself a feature, as in "battery life"."""
+    bonus = (2.5 if lemma in english.words("filler") else 0.5) if after_feature else 0.0
+    return _shape_odds(kinds, bonus)
+
+
+@lru_cache(maxsize=10_000)
+def _shape_odds(kinds: str, bonus: float) -> float:
     odds = -1.0 if kinds[-1] == "P" else 0.0
     if len(kinds) == 1:
         return odds
-    if after_feature:
-        odds += 2.5 if lemma in english.words("filler") else 0.5
+    odds += bonus
     if kinds.endswith("PP"):
         odds -= 1.5
     if _is_described(kinds) and kinds[:-1] != "M":
@@ -141,5 +147,6 @@ def _is_described(kinds: str) -> bool:
     return bool(kinds[:-1].strip("P"))
 
 
+@lru_cache(maxsize=10_000)
 def probability(odds: float) -> float:
     return round(1 / (1 + math.exp(-odds)), 3)

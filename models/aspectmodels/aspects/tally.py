@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from aspectmodels.aspects.model import ModifierCount, ValueCount
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.aspects.typing import modifier_type
-from aspectmodels.text.quantities import Value, quantity
+from aspectmodels.text.quantities import QUANTITY_TAGS, Value, quantity
 
 SHOWN = 30
 
@@ -21,9 +21,10 @@ class Tally:
             span = slice(modifier.first, modifier.last + 1)
             text = " ".join(words[span]).replace(" - ", " ").replace(" 's", "'s")
             self._modifiers[head][text, modifier_type(tags[span])] += uses
-            value, unit = quantity(words[modifier.first], tags[modifier.first])
-            if value is not None and not modifier.is_aspect:
-                self._values[head][value, unit] += uses
+            if tags[modifier.first] in QUANTITY_TAGS and not modifier.is_aspect:
+                value, unit = quantity(words[modifier.first], tags[modifier.first])
+                if value is not None:
+                    self._values[head][value, unit] += uses
 
     def modifiers(self, head: str) -> tuple[ModifierCount, ...]:
         seen = self._modifiers.get(head, Counter())

@@ -1,10 +1,11 @@
 """The shape of an aspect over a run of tokens, which both presets produce."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Tree(NamedTuple):
+class Tree(Struct, frozen=True, gc=False):
     """Tokens `first` to `last`. With `is_aspect`, `last` is a head; otherwise it is a plain modifier."""
 
     first: int
@@ -18,3 +19,6 @@ class Tree(NamedTuple):
         for modifier in self.modifiers:
             if modifier.is_aspect:
                 yield from modifier.aspects()
+
+    def with_modifiers(self, *modifiers: "Tree") -> "Tree":
+        return Tree(self.first, self.last, True, modifiers)

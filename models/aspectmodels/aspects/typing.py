@@ -14,7 +14,7 @@ def modifier_type(tags: Sequence[str]) -> Literal["qualifier", "quantifier"]:
 def to_tree(level: Level, is_head: Sequence[bool], positions: Sequence[int]) -> Tree:
     """`positions` places each parenthesized word among the phrase's tokens."""
     [tree] = _trees(level, is_head, positions)
-    return tree._replace(is_aspect=True)
+    return Tree(tree.first, tree.last, True, tree.modifiers)
 
 
 def _trees(level: Level, is_head: Sequence[bool], positions: Sequence[int]) -> list[Tree]:

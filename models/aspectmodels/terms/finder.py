@@ -30,14 +30,18 @@ class Finder:
         """The start, end and candidate of each occurrence. A span has one candidate: words beat lemmas."""
         found = []
         first = self._root.following
-        for start, word in enumerate(words):
-            if word not in first and lemmas[start] not in first:
+        for start, opening in enumerate(words):
+            if opening not in first and lemmas[start] not in first:
                 continue
             nodes = [self._root]
             for end in range(start, len(words)):
-                keys = (words[end],) if words[end] == lemmas[end] else (words[end], lemmas[end])
-                nodes = [node.following[key] for node in nodes for key in keys if key in node.following]
-                if not nodes:
+                word, lemma, reached = words[end], lemmas[end], []
+                for node in nodes:
+                    if word in node.following:
+                        reached.append(node.following[word])
+                    if lemma != word and lemma in node.following:
+                        reached.append(node.following[lemma])
+                if not (nodes := reached):
                     break
                 for node in nodes:
                     if node.term:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import repeat
 
 MAX_PHRASE_TOKENS = 12
 
+_OUTSIDE = "x"
 _LETTERS = {
     "NN": "N",
     "NNS": "S",
@@ -36,17 +39,29 @@ _SEAM = re.compile(r"(?:(?<=[^C-]S)|(?<=^S))(?=[JVRCMP]|G[^NS]|G$)|(?<=[NP])(?=C
 
 
 def letters(tags: Sequence[str]) -> str:
-    return "".join([_LETTERS.get(tag, "x") for tag in tags])
+    return "".join(map(_LETTERS.get, tags, repeat(_OUTSIDE)))
 
 
-def noun_phrases(tag_letters: str) -> Iterator[tuple[int, int]]:
+def noun_phrases(tag_letters: str) -> list[tuple[int, int]]:
     """Each phrase's first token and its head, which is its last. Determiners stay outside."""
+    phrases = []
+    offset = 0
+    for stretch in tag_letters.split(_OUTSIDE):
+        if stretch:
+            for first, head in _in_stretch(stretch):
+                phrases.append((offset + first, offset + head))
+        offset += len(stretch) + 1
+    return phrases
+
+
+@lru_cache(maxsize=10_000)
+def _in_stretch(tag_letters: str) -> tuple[tuple[int, int], ...]:
+    return tuple(_scan(tag_letters))
+
+
+def _scan(tag_letters: str) -> Iterator[tuple[int, int]]:
     for run in _RUN.finditer(tag_letters):
         first = run.start()
-        if run.end() == first + 1:
-            if run[0] in "NSP":
-                yield first, first
-            continue
         for piece in _SEAM.split(run[0]):
             if nouns := _LAST_NOUN.match(piece):
                 head = first + nouns.end() - 1

@@ -16,13 +16,14 @@ _TAG = re.compile(
 _ESCAPE = re.compile(
     r"&(?:amp;){0,2}(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});|\\[rn](?![a-z])"
 )
-_PLAIN = str.maketrans(
+_PLAIN = (
     dict.fromkeys("‘’´`′ʼ", "'")
     | dict.fromkeys("“”„″", '"')
     | dict.fromkeys("‐‑", "-")
     | dict.fromkeys("\t\xa0\u2007\u2009\u202f\u200b\ufeff", " ")
     | dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n")
 )
+_TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 
 
 @dataclass(slots=True)
@@ -51,7 +52,8 @@ def visible_text(source: str) -> VisibleText:
     text = _ESCAPE.sub(decode, source) if "&" in source or "\\" in source else source
     if "<" in text:
         text = _TAG.sub(_blank, text)
-    visible.text = text.translate(_PLAIN)
+    # Few characters need it, and `translate` would look up every one.
+    visible.text = _TYPOGRAPHIC.sub(lambda mark: _PLAIN[mark[0]], text)
     return visible
 
 

@@ -6,7 +6,6 @@ joined by spaces.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import groupby, pairwise
 
 from aspectmodels.counts import of_kind
 from aspectmodels.presets import Preset
@@ -93,21 +92,35 @@ def recase(sentence: Sentence, orthography: Mapping[str, str], preset: Preset) -
         for token in words:
             token.form = _usual_form(token, orthography)
     else:
-        for number, token in pairwise(sentence):
+        run: list[Token] = []
+        counted = False
+        for token in sentence:
             # What is counted is no name: "2 Beds OXFORD".
-            if number.tag == "CD" and token.word[-1] == "s" and len(number.word) < 4 and not token.tag:
+            if counted and token.word[-1] == "s" and not token.tag:
                 token.form = _usual_form(token, orthography)
-        for capitalised, run in groupby(sentence, _is_capitalised):
-            if capitalised:
-                _recase_run(list(run), words[0], orthography)
+            counted = token.tag == "CD" and len(token.word) < 4
+            if token.form != token.word and not token.tag and token.form[0].isalpha():
+                run.append(token)
+            elif run:
+                _recase_run(run, words[0], orthography)
+                run = []
+        if run:
+            _recase_run(run, words[0], orthography)
 
 
 def _recase_run(run: list[Token], opening: Token, orthography: Mapping[str, str]) -> None:
     """A run of capitals that holds a proper noun is a name, as in "Hyde Park Corner", and stays."""
-    usual = [_usual_form(token, orthography, trusted=token is not opening) for token in run]
-    is_name = any(form != token.word and not form.isupper() for token, form in zip(run, usual, strict=True))
-    for token, form in zip(run, usual, strict=True):
-        if not is_name or token is opening or token.form.isupper():
+    is_name = False
+    ordinary = []
+    for token in run:
+        form = _usual_form(token, orthography, trusted=token is not opening)
+        is_name = is_name or (form != token.word and not form.isupper())
+        if token is opening or token.form.isupper():
+            token.form = form
+        else:
+            ordinary.append((token, form))
+    if not is_name:
+        for token, form in ordinary:
             token.form = form
 
 
@@ -120,10 +133,6 @@ def _usual_form(token: Token, orthography: Mapping[str, str], trusted: bool = Fa
         return token.form
     known = all(english.zipf(part) >= _KNOWN_WORD_ZIPF for part in token.word.split("-"))
     return token.word if known else token.form
-
-
-def _is_capitalised(token: Token) -> bool:
-    return token.form != token.word and not token.tag and token.form[0].isalpha()
 
 
 def _words(sentence: Sentence) -> list[Token]:

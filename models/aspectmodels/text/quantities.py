@@ -9,6 +9,8 @@ from aspectmodels.text import english
 Number = int | float
 Value = Number | tuple[Number, ...]
 
+QUANTITY_TAGS = ("MEASURE", "CD")
+
 _NAMES = english.table("numbers")
 _SPELLINGS = english.table("units")
 _UNITS = {spelling.replace("_", ""): unit for spelling, unit in _SPELLINGS.items()}
@@ -47,6 +49,7 @@ _INCHES_IN = {"in": 1, "ft": 12}
 _MILLIMETRES_IN = {"mm": 1, "cm": 10, "m": 1000}
 
 
+@lru_cache(maxsize=4096)
 def quantity(text: str, tag: str) -> tuple[Value | None, str | None]:
     """The value and unit of a token tagged as a number or a measure."""
     if tag == "MEASURE":
@@ -74,7 +77,6 @@ def _worth(text: str) -> Number:
     return _plain(total)
 
 
-@lru_cache(maxsize=4096)
 def measure_value(text: str) -> tuple[Value | None, str | None]:
     """A measure's value and unit. Dimensions and ranges give several values in one unit."""
     parts = [_part(match) for match in _PART.finditer(text)]

@@ -22,12 +22,17 @@ MAX_SENTENCE_TOKENS = 200
 
 _LETTER = r"[^\W\d_]"
 _WORD = r"[^\W_][^\W_]*+(?:[\u0300-\u036f\xad]++[^\W_]*+)*+"
-_NUMBER_START = "(?i:one|two|thr|thi|fou|for|fi|six|sev|eig|nin|ten|ele|twe|zer)"
+_NUMBER_START = (
+    "(?:[Oo](?i:ne)|[Tt](?i:w[oe]|h[ri]|en)|[Ff](?i:o[ur]|i)|[Ss](?i:ix|ev)|[Ee](?i:ig|le)|[Nn](?i:in)|[Zz])"
+)
+_PLAIN_WORD = rf"(?!(?={_NUMBER_START}){NUMBER_NAME})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$))"
+# Most of a text is runs of plain words, commas and full stops, which pass the costly branches by.
 _TOKEN = re.compile(
     rf"""[ ]*+(?:
-      (?P<plain>(?!{_NUMBER_START})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$)))
+      (?P<plain>{_PLAIN_WORD}(?:[ ]{_PLAIN_WORD})*+)
     | (?P<line>\n[\n ]*+)
-    | (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"|\0]*[^\s<>"|\0.,;:!?)]
+    | (?=[^,.]|\.[^ \n])(?:
+      (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"|\0]*[^\s<>"|\0.,;:!?)]
         | [\w.+-]{{1,64}}+@[\w-]{{1,64}}+(?:\.[a-zA-Z]{{2,20}}){{1,3}}
         | [\w-]{{2,64}}+\.(?:com|net|org|co\.uk)\b)
     | (?P<{PRICE_TAG}>[$£€¥₹][ ]?\d[\d,.]{{0,15}}(?<![,.]){_LETTER}{{0,5}}(?!{_LETTER})
@@ -40,7 +45,7 @@ _TOKEN = re.compile(
             | (?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
             | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}}))))
     | (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[A-Z]&[A-Z]\b)
-    | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+)
+    | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+))
     | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)
     | (?P<stop>[.!?…]++)
     | (?P<mark>-{{2,}}+|[,;:()\[\]"'/&+%$£€\#@=–—-])
@@ -69,16 +74,19 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
         form = match[kind]
         end = match.end()
         start = end - len(form)
-        ends_sentence = len(tokens) >= MAX_SENTENCE_TOKENS
+        ends_sentence = False
         if kind == "plain":
-            tokens.append(Token(form, form.lower(), start, end))
+            for word in form.split(" "):
+                end = start + len(word)
+                tokens.append(Token(word, word.lower(), start, end))
+                start = end + 1
         elif kind == "word":
             tokens.extend(_word_tokens(form, start, lang))
         elif form == "'" and lang == "fr" and tokens and _ELISION.fullmatch(text, tokens[-1].start, end):
             elided = tokens[-1].form + form
             tokens[-1] = Token(elided, elided.lower(), tokens[-1].start, end)
         elif kind == "line" or kind == "ornament":
-            ends_sentence = ends_sentence or form not in _SILENT_ORNAMENTS
+            ends_sentence = form not in _SILENT_ORNAMENTS
         elif kind == "stop":
             if tokens and not _is_inside_sentence(form, tokens[-1], text, end):
                 form = "..." if form.startswith(("..", "…")) else form[0]
@@ -88,15 +96,21 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
             form = form[:MAX_WORD_CHARS]
             tokens.append(Token(form, form.lower(), start, end, kind if kind in _TAGGED else ""))
         if ends_sentence and tokens:
-            sentences.append(tokens)
+            sentences += _pieces(tokens)
             tokens = []
     if tokens:
-        sentences.append(tokens)
+        sentences += _pieces(tokens)
     if visible.marks:
         for sentence in sentences:
             for token in sentence:
                 token.start, token.end = visible.source_offset(token.start), visible.source_offset(token.end)
     return sentences
+
+
+def _pieces(tokens: Sentence) -> list[Sentence]:
+    if len(tokens) <= MAX_SENTENCE_TOKENS:
+        return [tokens]
+    return [tokens[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(tokens), MAX_SENTENCE_TOKENS)]
 
 
 def _is_inside_sentence(stop: str, before: Token, text: str, end: int) -> bool:

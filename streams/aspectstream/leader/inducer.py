@@ -16,12 +16,13 @@ from msgspec import Struct
 
 from aspectmodels.counts import Counts, add
 from aspectmodels.errors import AspectError
-from aspectmodels.learner import induce, learn_orthography, relabel
+from aspectmodels.learner import induce, relabel
 from aspectmodels.model import Model
 from aspectmodels.overrides import Overrides
 from aspectmodels.presets import Preset
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.report import candidates, warnings
+from aspectmodels.text.orthography import learn_orthography
 from aspectstream import faults
 from aspectstream.model_store import Packed
 from aspectstream.state.rows import decode_shard, pack, unpack

@@ -1,7 +1,7 @@
 import pytest
 
 from aspectmodels.errors import AspectError
-from aspectmodels.text import window_tagger
+from aspectmodels.text import window_network, window_tagger
 from aspectmodels.text.analyser import Analyser, load_pipeline
 from aspectmodels.text.pipelines import locate_pipeline
 from aspectmodels.text.tagging import PipelineTagger
@@ -19,10 +19,23 @@ def tagged(tagger, texts):
     return [token for sentence in sentences for token in sentence]
 
 
-def test_the_quick_tagger_gives_spacys_own_tags_and_lemmas(nlp, homes):
-    texts = [home["text"] for home in homes[:100]]
+ODD_WORDS = (
+    "Anybody who's got 2 geese won't favour the colour of its leaves, and neither will I. "
+    "X marks NN; he'd been better/worse at 9:30 (US$ 5) coz they're e-mailing somethin' in naïve ÜBER-fonts…"
+)
+
+
+def test_at_full_depth_the_quick_tagger_gives_spacys_own_tags_and_lemmas(nlp, homes, monkeypatch):
+    texts = [ODD_WORDS, *(home["text"] for home in homes[:100])]
+    monkeypatch.setattr(window_network, "CLEAR_LEADS", {})
     assert window_tagger.is_supported(nlp)
     assert tagged(window_tagger.WindowTagger(nlp), texts) == tagged(PipelineTagger(nlp), texts)
+
+
+def test_stopping_early_changes_under_one_tag_in_a_hundred(nlp, homes):
+    texts = [ODD_WORDS, *(home["text"] for home in homes[:300])]
+    quick, full = tagged(window_tagger.WindowTagger(nlp), texts), tagged(PipelineTagger(nlp), texts)
+    assert sum(ours != theirs for ours, theirs in zip(quick, full, strict=True)) < len(full) / 100
 
 
 def test_tags_do_not_depend_on_the_batch_or_on_full_caches(nlp, homes, monkeypatch):

@@ -160,5 +160,5 @@ def test_any_text_gives_ordered_tokens_that_are_safe_in_count_keys(text, lang):
 )
 def test_repetition_meets_the_limits(unit):
     sentences = tokenize(unit * (100_000 // len(unit)))
-    assert all(len(sentence) <= MAX_SENTENCE_TOKENS + 2 for sentence in sentences)
+    assert all(len(sentence) <= MAX_SENTENCE_TOKENS for sentence in sentences)
     assert all(len(token.form) <= MAX_WORD_CHARS for sentence in sentences for token in sentence)
