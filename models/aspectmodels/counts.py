@@ -32,5 +32,5 @@ def merge(*parts: Mapping[str, int]) -> Counts:
 def of_kind(counts: Mapping[str, int], kind: str) -> Iterator[tuple[list[str], int]]:
     """The fields and count of each key of one kind, in an order that does not depend on arrival."""
     prefix = kind + "\t"
-    for key in sorted(key for key in counts if key.startswith(prefix)):
+    for key in sorted([key for key in counts if key.startswith(prefix)]):
         yield key.split("\t")[1:], counts[key]

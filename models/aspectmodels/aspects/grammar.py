@@ -1,14 +1,14 @@
 """Learns how a domain's words combine, from its counted noun phrases."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from aspectmodels.aspects.cpmi import cpmi
 from aspectmodels.aspects.model import Grammar
 from aspectmodels.aspects.phrases import AFTER_A, AFTER_THIS, CountedPhrase
-from aspectmodels.text.chunking import letters
+from aspectmodels.text.chunking import phrase_letters
 from aspectmodels.text.retagging import Role
 
 MIN_USES = 4
@@ -23,7 +23,7 @@ def learn_grammar(phrases: Iterable[CountedPhrase], word_uses: Mapping[str, int]
     for phrase in phrases:
         seen.add(phrase)
     counted = frozenset(filter(seen.is_counted_feature, seen.counted))
-    size = seen.heads.total() + seen.modifiers.total()
+    size = sum(seen.heads.values()) + sum(seen.modifiers.values())
     return Grammar(
         seen.roles(),
         frozenset(" ".join(pair) for pair in seen.modified_heads if seen.is_bond(pair)),
@@ -36,23 +36,23 @@ def learn_grammar(phrases: Iterable[CountedPhrase], word_uses: Mapping[str, int]
 class _Combinations:
     def __init__(self, word_uses: Mapping[str, int]) -> None:
         self.word_uses = word_uses
-        self.heads: Counter[str] = Counter()
-        self.modifiers: Counter[str] = Counter()
+        self.heads: dict[str, int] = defaultdict(int)
+        self.modifiers: dict[str, int] = defaultdict(int)
         # A head with the word before it.
-        self.endings: Counter[Pair] = Counter()
+        self.endings: dict[Pair, int] = defaultdict(int)
         # For two neighbouring modifiers, the heads that they stand before, and their tags' letters.
-        self.modified_heads: dict[Pair, Counter[str]] = defaultdict(Counter)
+        self.modified_heads: dict[Pair, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         self.kinds: dict[Pair, str] = {}
-        self.counted: Counter[str] = Counter()
+        self.counted: dict[str, int] = defaultdict(int)
         # Plural heads after "a" or "this".
-        self.disagreeing: Counter[str] = Counter()
+        self.disagreeing: dict[str, int] = defaultdict(int)
 
     def add(self, phrase: CountedPhrase) -> None:
         words, uses = phrase.words, phrase.uses
         self.heads[words[-1]] += uses
         if len(words) == 1:
             return
-        kinds = letters(phrase.tags)
+        kinds = phrase_letters(phrase.tags)
         for word in words[:-1]:
             self.modifiers[word] += uses
         self.endings[words[-2], words[-1]] += uses
@@ -93,8 +93,8 @@ class _Combinations:
     def is_bond(self, pair: Pair) -> bool:
         """Two modifiers are one if the corpus hyphenates them, or if one seldom goes without the other."""
         first, second = pair
-        heads, alone = self.modified_heads[pair], self.endings[pair]
-        uses = heads.total()
+        heads, alone = self.modified_heads[pair], self.endings.get(pair, 0)
+        uses = sum(heads.values())
         if self.word_uses.get(f"{first}-{second}", 0) >= max(1, 0.05 * uses):
             return True
         forward = (uses + alone) / self.modifiers[first]

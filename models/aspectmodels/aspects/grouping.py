@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from aspectmodels.aspects.model import REFERENCE, Grammar, Pattern
+from aspectmodels.aspects.model import REFERENCE, Element, Grammar, Pattern
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.text import english
-from aspectmodels.text.chunking import letters
+from aspectmodels.text.chunking import phrase_letters
 
 _FINISHING = english.words("compounds")
 _LEANING = english.words("leading")
@@ -29,13 +29,13 @@ _NAMING = frozenset({"NN", "NNS", "NNP", "NNPS", "VBG"})
 _SEPARATORS = ",;&-"
 
 
-def segment(words: Sequence[str], tags: Sequence[str], grammar: Grammar) -> Tree:
+def segment(words: Sequence[str], tags: tuple[str, ...], grammar: Grammar) -> Tree:
     """The tree of a noun phrase, whose last word is its head."""
     head = len(words) - 1
-    kinds = letters(tags)
+    kinds = phrase_letters(tags)
     modifiers: list[Tree] = []
     position = 0
-    for number in _COUNTED.finditer(kinds, 0, head):
+    for number in _COUNTED.finditer(kinds, 0, head) if "C" in kinds else ():
         if _is_nested(words, kinds, position, number.start(), number.end() - 1, grammar):
             inner = group(words, kinds, number.start(), number.end() - 1, grammar)
             modifiers += group(words, kinds, position, number.start(), grammar)
@@ -106,15 +106,16 @@ def _joins(words: Sequence[str], kinds: str, at: int, grammar: Grammar) -> bool:
 
 def shape(tree: Tree, words: Sequence[str], tags: Sequence[str], labels: Mapping[int, str]) -> Pattern:
     """The pattern that describes a tree. `labels` names the head at each position that has one."""
-
-    def element(part: Tree) -> tuple[str, ...]:
-        if part.is_aspect:
-            return (REFERENCE + labels[part.last],)
+    tail: list[Element] = []
+    for part in tree.modifiers:
         general = _GENERAL_TAGS.get(tags[part.first])
-        alone = part.first == part.last or general in ("NNP", "MEASURE")
-        return (general,) if general and alone else tuple(words[part.first : part.last + 1])
-
-    return Pattern(labels[tree.last], tuple(map(element, tree.modifiers)))
+        if part.is_aspect:
+            tail.append((REFERENCE + labels[part.last],))
+        elif general and (part.first == part.last or general in ("NNP", "MEASURE")):
+            tail.append((general,))
+        else:
+            tail.append(tuple(words[part.first : part.last + 1]))
+    return Pattern(labels[tree.last], tuple(tail))
 
 
 def term_start(words: Sequence[str], tags: Sequence[str], tree: Tree, grammar: Grammar) -> int:

@@ -102,7 +102,7 @@ class PhraseFinder:
     def _readings(self, tree: Tree, words: Words, tags: Words, lemma: str) -> dict[int, Reading]:
         readings, labels = {}, {}
         # Inner aspects first, since a pattern names them by their labels.
-        for aspect in reversed(list(tree.aspects())):
+        for aspect in reversed(tree.aspects()):
             at = aspect.last
             own = lemma if aspect is tree else singular(words[at], tags[at])
             stats = self._head(own, words[at])

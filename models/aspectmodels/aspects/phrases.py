@@ -1,7 +1,9 @@
 """Noun phrases as count keys: what a listing contributes to aspect induction, and its reading back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from sys import intern
+
+from msgspec import Struct
 
 from aspectmodels.counts import of_kind
 from aspectmodels.presets import Preset
@@ -21,7 +23,7 @@ _PLACE_PREPOSITIONS = frozenset({"in", "at", "near", "to", "from", "of", "on", "
 _LEFT = {"DT": AFTER_ARTICLE, "PRP$": AFTER_ARTICLE, "IN": AFTER_PREPOSITION, "CC": IN_LIST, ",": IN_LIST}
 
 
-class CountedPhrase(NamedTuple):
+class CountedPhrase(Struct, frozen=True, gc=False):
     """A noun phrase, lower case, whose last word is its head."""
 
     words: tuple[str, ...]
@@ -47,13 +49,12 @@ def phrase_keys(document: Document, preset: Preset) -> Iterator[str]:
 
 def counted_phrases(counts: Mapping[str, int]) -> list[CountedPhrase]:
     phrases = []
-    for (joined, tags, rest), uses in of_kind(counts, PHRASE):
-        words = tuple(joined.split("|"))
-        phrases.append(
-            CountedPhrase(
-                words, tuple(tags.split(" ")), rest[3:] or words[-1], rest[0], rest[1], rest[2] == "!", uses
-            )
-        )
+    shared_tags: dict[str, tuple[str, ...]] = {}
+    for (joined, spaced, rest), uses in of_kind(counts, PHRASE):
+        words = tuple(map(intern, joined.split("|")))
+        tags = shared_tags.get(spaced) or shared_tags.setdefault(spaced, tuple(spaced.split(" ")))
+        lemma = intern(rest[3:]) or words[-1]
+        phrases.append(CountedPhrase(words, tags, lemma, rest[0], rest[1], rest[2] == "!", uses))
     return phrases
 
 

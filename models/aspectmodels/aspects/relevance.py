@@ -6,7 +6,7 @@ occurrence. The weights are round numbers, the same in every domain.
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,7 +14,7 @@ from functools import lru_cache
 from aspectmodels.aspects import phrases as setting
 from aspectmodels.aspects.phrases import CountedPhrase
 from aspectmodels.text import english
-from aspectmodels.text.chunking import letters
+from aspectmodels.text.chunking import phrase_letters
 
 CERTAIN = 20.0
 FEATURE_ODDS = 0.5
@@ -30,8 +30,8 @@ class Usage:
     in_names: int = 0
     described: int = 0
     uncounted: int = 0
-    left: Counter[str] = field(default_factory=Counter)
-    right: Counter[str] = field(default_factory=Counter)
+    left: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    right: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     forms: set[str] = field(default_factory=set)
 
     def excess(self, count: int, expected: float) -> float:
@@ -43,7 +43,7 @@ def usages(phrases: Iterable[CountedPhrase]) -> dict[str, Usage]:
     seen: dict[str, Usage] = defaultdict(Usage)
     for phrase in phrases:
         usage = seen[phrase.lemma]
-        kinds = letters(phrase.tags)
+        kinds = phrase_letters(phrase.tags)
         if kinds.endswith("PP"):
             # "Hyde Park" says nothing of a park.
             usage.in_names += phrase.uses

@@ -1,6 +1,6 @@
 """Each head's most common modifiers and values, for people who read a model."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from aspectmodels.aspects.model import ModifierCount, ValueCount
@@ -13,8 +13,8 @@ SHOWN = 30
 
 class Tally:
     def __init__(self) -> None:
-        self._modifiers: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        self._values: dict[str, Counter[tuple[Value, str | None]]] = defaultdict(Counter)
+        self._modifiers: dict[str, dict[tuple[str, str], int]] = defaultdict(lambda: defaultdict(int))
+        self._values: dict[str, dict[tuple[Value, str | None], int]] = defaultdict(lambda: defaultdict(int))
 
     def add(self, head: str, tree: Tree, words: Sequence[str], tags: Sequence[str], uses: int) -> None:
         for modifier in tree.modifiers:
@@ -27,13 +27,13 @@ class Tally:
                     self._values[head][value, unit] += uses
 
     def modifiers(self, head: str) -> tuple[ModifierCount, ...]:
-        seen = self._modifiers.get(head, Counter())
+        seen = self._modifiers.get(head, {})
         return tuple(
             ModifierCount(*key, seen[key]) for key in sorted(seen, key=lambda k: (-seen[k], k))[:SHOWN]
         )
 
     def values(self, head: str) -> tuple[ValueCount, ...]:
-        seen = self._values.get(head, Counter())
+        seen = self._values.get(head, {})
         return tuple(
             ValueCount(*key, seen[key]) for key in sorted(seen, key=lambda k: (-seen[k], str(k)))[:SHOWN]
         )

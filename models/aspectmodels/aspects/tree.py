@@ -1,7 +1,5 @@
 """The shape of an aspect over a run of tokens, which both presets produce."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 
 
@@ -13,12 +11,13 @@ class Tree(Struct, frozen=True, gc=False):
     is_aspect: bool = False
     modifiers: tuple["Tree", ...] = ()
 
-    def aspects(self) -> Iterator["Tree"]:
+    def aspects(self) -> list["Tree"]:
         """This aspect and those nested in it."""
-        yield self
+        found = [self]
         for modifier in self.modifiers:
             if modifier.is_aspect:
-                yield from modifier.aspects()
+                found += modifier.aspects()
+        return found
 
     def with_modifiers(self, *modifiers: "Tree") -> "Tree":
         return Tree(self.first, self.last, True, modifiers)

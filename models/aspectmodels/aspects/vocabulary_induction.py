@@ -24,7 +24,7 @@ def induce_vocabulary(
     overrides = overrides.in_lemmas(lemmas)
     grammar = learn_grammar(phrases, word_uses)
     grammar.roles.update(dict.fromkeys(overrides.add, Role(100, 0)))
-    shapes: Counter[tuple[tuple[str, ...], tuple[str, ...], str]] = Counter()
+    shapes: dict[tuple[tuple[str, ...], tuple[str, ...], str], int] = defaultdict(int)
     for phrase in phrases:
         shapes[phrase.words, phrase.tags, phrase.lemma] += phrase.uses
     trees = {key: segment(key[0], key[1], grammar) for key in shapes}
@@ -58,9 +58,8 @@ def induce_vocabulary(
     odds |= {head: max(odds.get(head, 0.0), 2.0) for head in overrides.merge}
 
     tally = Tally()
-    patterns: dict[str, Counter[Pattern]] = defaultdict(Counter)
-    for (words, tags, lemma), tree in trees.items():
-        count = shapes[words, tags, lemma]
+    patterns: dict[str, dict[Pattern, int]] = defaultdict(lambda: defaultdict(int))
+    for ((words, tags, lemma), count), tree in zip(shapes.items(), trees.values(), strict=True):
         labels = {tree.last: variants.get(lemma, lemma)}
         for inner in tree.modifiers:
             if inner.is_aspect:

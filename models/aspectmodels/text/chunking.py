@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import repeat
 
 MAX_PHRASE_TOKENS = 12
 
@@ -39,7 +38,13 @@ _SEAM = re.compile(r"(?:(?<=[^C-]S)|(?<=^S))(?=[JVRCMP]|G[^NS]|G$)|(?<=[NP])(?=C
 
 
 def letters(tags: Sequence[str]) -> str:
-    return "".join(map(_LETTERS.get, tags, repeat(_OUTSIDE)))
+    return "".join([_LETTERS.get(tag, _OUTSIDE) for tag in tags])
+
+
+@lru_cache(maxsize=10_000)
+def phrase_letters(tags: tuple[str, ...]) -> str:
+    """Phrases, unlike sentences, mostly repeat their tags."""
+    return letters(tags)
 
 
 def noun_phrases(tag_letters: str) -> list[tuple[int, int]]:
