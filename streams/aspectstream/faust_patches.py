@@ -30,6 +30,9 @@ from aspectstream.transfer import next_records
 BATCH_RECORDS = 512
 POLL_SECONDS = 0.1
 REBALANCE_SECONDS = 60
+# A fetch's least bytes and longest wait in ms. A partition that was just sought waits for the one in flight.
+AT_ONCE = (1, 200)
+GATHERING = (65_536, 20)
 
 # A service logs under its own module's name, which would pass Faust's narration off as ours.
 FAUST_LOG = logging.getLogger("faust")
@@ -104,8 +107,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             max_poll_interval_ms=2**31 - 1,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
             request_timeout_ms=int((REBALANCE_SECONDS + settings.session_timeout) * 1000),
-            # A partition that was just sought or drained waits for the fetch in flight.
-            fetch_max_wait_ms=200,
+            fetch_max_wait_ms=AT_ONCE[1],
             max_partition_fetch_bytes=262_144,
         )
 
@@ -185,12 +187,21 @@ async def _fetch(
     wanted = [tp for partitions in room.values() for tp in partitions]
     if not records:
         records = await client.getmany(*wanted, timeout_ms=POLL_SECONDS * 1000, max_records=BATCH_RECORDS)
+    _pace(client, busy=sum(map(len, records.values())) > 1)
     # A rebalance may have come and gone during the wait; its tenure is then over, and drops all this.
     assigned = client.assignment()
     try:
         return records, {tp: await client.position(tp) for tp in wanted if tp in assigned}
     except errors.IllegalStateError:
         return {}, {}
+
+
+def _pace(client: AIOKafkaConsumer, *, busy: bool) -> None:
+    """A round of fetching, sending and committing costs as much as ten listings, so share it when busy.
+
+    The broker does the waiting. If we slept instead, the client's prefetch would go stale meanwhile.
+    """
+    client._fetcher._fetch_min_bytes, client._fetcher._fetch_max_wait_ms = GATHERING if busy else AT_ONCE
 
 
 class _Transport(driver.Transport):

@@ -8,7 +8,7 @@ from contextlib import closing
 from aspectstream import faults, kafka
 from aspectstream.context import Context
 from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
-from aspectstream.state.partition import Partition
+from aspectstream.state.partition import WRITE_KEYS, Partition
 from aspectstream.state.rows import Row
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.status import CONSUMED
@@ -18,6 +18,7 @@ from aspectstream.transfer import Message
 REPORT_SECONDS = 0.2
 SWEEP_SECONDS = 0.25
 SWEEP_ROWS = 1000
+STEP_SECONDS = 0.005
 
 
 async def report(context: Context, tenure: Tenure) -> None:
@@ -70,6 +71,10 @@ async def answer(context: Context, tenure: Tenure) -> None:
 async def _flush(
     context: Context, number: int, partition: Partition, domain: str, flush: Flush, last: Snapshot | None
 ) -> Snapshot:
+    # In steps with events between them, or `shards` would write it all at once.
+    for _ in range(partition.pending // WRITE_KEYS):
+        partition.write_some()
+        await asyncio.sleep(STEP_SECONDS)
     tally = copy.deepcopy(partition.tallies.get(domain, Tally()))
     if last and not flush.rewrite and (last.tally.checksum, last.tally.rows) == (tally.checksum, tally.rows):
         return Snapshot(flush.token, last.offsets, tally)

@@ -22,6 +22,7 @@ from aspectmodels.overrides import Overrides
 from aspectmodels.presets import Preset
 from aspectmodels.terms.evidence import LabelEvidence
 from aspectmodels.terms.report import candidates, warnings
+from aspectmodels.text import english
 from aspectmodels.text.orthography import learn_orthography
 from aspectstream import faults
 from aspectstream.model_store import Packed
@@ -128,6 +129,8 @@ def _serve() -> None:
         # On a shared core, events come first.
         os.nice(5)
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    # Loading general English now saves a new domain's first model the wait.
+    english.zipf("")
     # A job makes millions of objects and hardly a cycle, so collect between jobs only.
     gc.freeze()
     gc.disable()

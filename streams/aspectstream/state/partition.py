@@ -16,10 +16,12 @@ from aspectmodels.counts import Counts, add
 from aspectstream.state.control import Tally
 from aspectstream.state.rows import Row, Stage, decode, encode, encode_shard, unpack
 
-SHARD_KEYS = 10_000
+SHARD_KEYS = 5_000
 SHARD_BYTES = 500_000
 # Changes are summed in memory first: most keys repeat, and a write to SQLite costs ten additions.
-PENDING_KEYS = 20_000
+PENDING_KEYS = 10_000
+# Writing this many takes a few milliseconds, for which events wait.
+WRITE_KEYS = 1_000
 
 _SCHEMA = f"""
 PRAGMA journal_mode = OFF;
@@ -77,8 +79,22 @@ class Partition:
                     self.suspects.add(id)
                 elif held != row:
                     self._replace(id, held, row)
-            if not self._readers and sum(map(len, self._pending.values())) > PENDING_KEYS:
-                self._write_pending()
+        while self.pending > PENDING_KEYS and self.write_some():
+            pass
+
+    @property
+    def pending(self) -> int:
+        """How many keys have changes that are only in memory."""
+        return sum(map(len, self._pending.values()))
+
+    def write_some(self) -> bool:
+        """Write the newest pending keys, which are the rare ones. False if none can be written now."""
+        if self._readers or not self.pending:
+            return False
+        domain, changes = max(self._pending.items(), key=lambda item: len(item[1]))
+        newest = dict([changes.popitem() for _ in range(min(len(changes), WRITE_KEYS))])
+        self._write(domain, newest)
+        return True
 
     def take_unfinished(self, domain: str, below: Stage, limit: int) -> list[tuple[bytes, Row]]:
         """Rows that a better model should answer again. Each is handed out once."""
@@ -94,8 +110,7 @@ class Partition:
 
     def shards(self, domain: str) -> Generator[bytes, None, None]:
         """A domain's absolute counts as they are at the first `next`, whatever is applied meanwhile."""
-        with self._db:
-            self._write_pending()
+        self._write(domain, self._pending.pop(domain, {}))
         self._readers += 1
         try:
             after, limit = "", SHARD_KEYS
@@ -138,15 +153,14 @@ class Partition:
         if not tally.rows:
             del self.tallies[row.domain]
 
-    def _write_pending(self) -> None:
-        for domain, changes in self._pending.items():
+    def _write(self, domain: str, changes: Counts) -> None:
+        with self._db:
             self._db.execute(
                 "INSERT INTO counts SELECT ?, key, value FROM json_each(?) WHERE true ORDER BY key "
                 "ON CONFLICT (domain, key) DO UPDATE SET count = count + excluded.count",
                 (self._numbers.setdefault(domain, len(self._numbers)), _as_json(changes)),
             )
-        self._db.execute("DELETE FROM counts WHERE count = 0")
-        self._pending.clear()
+            self._db.execute("DELETE FROM counts WHERE count = 0")
 
     def _take(self, condition: str, *values: object) -> list[tuple[bytes, Row]]:
         query = f"SELECT id, row FROM rows WHERE NOT asked AND {condition} LIMIT ?"

@@ -64,6 +64,20 @@ def test_shards_fit_a_message_and_are_one_moment_of_the_table(monkeypatch):
     assert frequencies(partition) == {"z": 1}
 
 
+def test_memory_holds_a_bounded_part_of_the_counts_and_the_rest_is_not_lost(monkeypatch):
+    monkeypatch.setattr(module, "PENDING_KEYS", 50)
+    monkeypatch.setattr(module, "WRITE_KEYS", 7)
+    partition, last = Partition(counted=True), {}
+    for number in range(400):
+        id, counts = b"%d" % (number % 150), {"common": 2, f"code {number}": 1}
+        last[id] = row(number, counts, "de"[number % 7 == 0])
+        partition.apply([(id, last[id])])
+        assert partition.pending <= 50
+    for domain in "de":
+        own = [unpack(held.payload) for held in last.values() if held.domain == domain]
+        assert frequencies(partition, domain) == merge(*own)
+
+
 def test_unfinished_and_old_rows_are_handed_out_once():
     partition = Partition(counted=True)
     stages = [Stage.NO_MODEL, Stage.PROVISIONAL, Stage.FINAL]
