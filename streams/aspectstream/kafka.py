@@ -15,6 +15,7 @@ from aiokafka.partitioner import murmur2
 from aiokafka.protocol.metadata import MetadataRequest
 
 from aspectmodels.errors import AspectError
+from aspectstream import header_names
 from aspectstream.settings import ENV_PREFIX, Settings, SettingsError
 
 LISTINGS = "listings"
@@ -57,6 +58,8 @@ TOPIC_CONFIGS = {
 }
 FIXED_PARTITIONS = {MODELS: 2, CONTROL: 1, LABELS_WORK: 1, LABELS_TABLE: 1}
 CO_PARTITIONED = (LISTINGS_WORK, LISTINGS_TABLE, COUNTS_TABLE)
+
+header_names.accept_any()
 
 
 class KafkaProblem(AspectError):

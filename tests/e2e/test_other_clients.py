@@ -1,8 +1,12 @@
 """Topics made, written and read by librdkafka, which shares no code with our client."""
 
+import asyncio
 import json
 
 import pytest
+from aiokafka import AIOKafkaProducer
+from aiokafka.producer import message_accumulator
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 from tests.e2e.cluster import DEADLINE
@@ -52,6 +56,30 @@ def test_every_compression(cluster):
         records = [listing(f"{codec}-{number}", "compressed") for number in range(20)]
         cluster.produce("listings", records, **{"compression.type": codec, "linger.ms": 100})
     counted(cluster, "compressed", 80)
+
+
+class Latin1(str):
+    def encode(self, *_):
+        return super().encode("latin-1")
+
+
+@pytest.mark.parametrize("codec", [None, "lz4"])
+def test_a_header_name_that_is_not_utf8_stops_nothing(cluster, codec, monkeypatch):
+    """librdkafka sends any bytes as a name, but its Python wrapper does not, so aiokafka is made to."""
+    monkeypatch.setattr(message_accumulator, "DefaultRecordBatchBuilder", _DefaultRecordBatchBuilderPy)
+    domain = f"headers-{codec}".lower()
+
+    async def send():
+        async with AIOKafkaProducer(bootstrap_servers=cluster.broker, compression_type=codec) as producer:
+            batch = producer.create_batch()
+            for name in ("before", "café", "after"):
+                id = f"{domain}-{name}"
+                value, headers = json.dumps(listing(id, domain)).encode(), [(Latin1(name), b"1")]
+                batch.append(key=id.encode(), value=value, timestamp=None, headers=headers)
+            await (await producer.send_batch(batch, cluster.prefix + "listings", partition=0))
+
+    asyncio.run(send())
+    counted(cluster, domain, 3)
 
 
 def test_an_id_counts_once_whatever_its_key_and_partitioner(cluster):
