@@ -35,7 +35,7 @@ from aspectstream.transfer import Message
 WORKER_CORE, OTHER_CORE = sorted(os.sched_getaffinity(0))[:2]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 BASELINE_LISTINGS = 1500
-LATENCY_SECONDS = 10
+LATENCY_SECONDS = 20
 DEADLINE_SECONDS = 900
 
 
@@ -173,14 +173,16 @@ class Bench:
         listings = self.read("realestate")
         async with self.installation() as site:
             await site.stream(listings)
-            before, more = site.memory(), 3 * len(listings)
-            await site.stream(islice(copies(listings), more))
-            after, live = site.memory(), len(listings) + more
-            show(
-                f"memory, {len(listings):,} to {live:,} listings",
-                f"{before / 1e6:.0f} to {after / 1e6:.0f} MB: "
-                f"{(after - before) / more / 1000:.2f} kB a listing",
-            )
+            more, live, before = copies(listings), len(listings), site.memory()
+            for target in (4 * len(listings), 10 * len(listings)):
+                await site.stream(islice(more, target - live))
+                after = site.memory()
+                show(
+                    f"memory, {live:,} to {target:,} listings",
+                    f"{before / 1e6:.0f} to {after / 1e6:.0f} MB: "
+                    f"{(after - before) / (target - live) / 1000:.2f} kB a listing",
+                )
+                live, before = target, after
             show("scratch files", f"{site.scratch() / live / 1000:.1f} kB a listing")
             for topic in (kafka.LISTINGS, kafka.LISTINGS_TABLE, kafka.ASPECTS, kafka.VALIDATIONS):
                 logs = self.folder.glob(f"kafka/*/{kafka.topic(site.cluster.settings, topic)}-[0-9]*/*.log")
@@ -197,6 +199,7 @@ class Bench:
                 f"{site.cpu()[1] - cpu:.1f} CPU s, {peak / 1000:.0f} MB; "
                 f"the model has {made.size / 1e6:.1f} MB",
             )
+            show(f"recovery of {live:,} listings", f"{await site.restart():.1f} s")
 
     async def _throughput(self, site, listings, baseline):
         seconds, cpu = await site.stream(listings)
@@ -217,14 +220,16 @@ class Bench:
     async def _latency(self, site, listings, rate):
         """On a new process that is warmed on other texts, so that none is answered from a cache."""
         await site.restart()
-        unseen, size = copies(listings), min(int(rate * LATENCY_SECONDS), len(listings) // 3)
-        await site.stream(islice(unseen, size))
+        unseen, warming = copies(listings), len(listings) // 10
+        size = min(int(rate * LATENCY_SECONDS), (len(listings) - warming) // 2)
+        await site.stream(islice(unseen, warming))
         for inducing in (False, True):
-            fresh = list(islice(unseen, size))
+            fresh, version = list(islice(unseen, size)), site.cluster.catalogue.next_number("realestate")
             cuts = statistics.quantiles(await self._delays(site, fresh, rate, inducing), n=100)
             show(
                 f"latency at {rate:,.0f} listings/s" + (", during inductions" if inducing else ""),
-                f"p50 {cuts[49] * 1000:.0f} ms, p99 {cuts[98] * 1000:.0f} ms",
+                f"p50 {cuts[49] * 1000:.0f} ms, p99 {cuts[98] * 1000:.0f} ms; "
+                f"{site.cluster.catalogue.next_number('realestate') - version} new models",
             )
 
     async def _label_delay(self, site):

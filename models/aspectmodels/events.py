@@ -10,20 +10,20 @@ Verdict = Literal["term", "non_term", "undetermined"]
 Basis = Literal["labels", "domain", "weak", "none"]
 
 
-class Span(Struct, frozen=True):
+class Span(Struct, frozen=True, gc=False):
     text: str
     start: int
     end: int
 
 
-class Head(Struct, frozen=True):
+class Head(Struct, frozen=True, gc=False):
     text: str
     lemma: str
     start: int
     end: int
 
 
-class Modifier(Struct, frozen=True, omit_defaults=True):
+class Modifier(Struct, frozen=True, omit_defaults=True, gc=False):
     """A quantifier counts its head. A qualifier may be a measure, or hold a nested aspect."""
 
     type: Literal["qualifier", "quantifier"]
@@ -36,7 +36,7 @@ class Modifier(Struct, frozen=True, omit_defaults=True):
     aspect: "Aspect | None" = None
 
 
-class Aspect(Struct, frozen=True):
+class Aspect(Struct, frozen=True, gc=False):
     """`head` is one word; `term` adds the modifiers that form a fixed name with it."""
 
     label: str
