@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
@@ -42,8 +43,9 @@ class Serving:
         self._served: dict[str, Served] = {}
         self._refusals: dict[str, str] = {}
         self._refreshing = asyncio.Lock()
-        # One thread: the analyser is not safe for more, and the event loop must stay free to commit.
         self._thread = ThreadPoolExecutor(1, "analysis")
+        # The analyser is not safe for two threads at once.
+        self._analysing = threading.Lock()
         preset = link.settings.preset
         self._blank = self._compile(DomainModel.blank(preset), None)
         self._blanks = {
@@ -53,8 +55,19 @@ class Serving:
     def __getitem__(self, domain: str) -> Served:
         return self._served.get(domain) or self._blanks.get(domain) or self._blank
 
-    async def run(self, function: Callable[..., T], *args: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, function, *args)
+    async def run(self, function: Callable[..., T], *args: Any, brief: bool = False) -> T:
+        """On the thread, so that the event loop stays free. `brief` work is not worth the hand-over."""
+        if brief and self._analysing.acquire(blocking=False):
+            try:
+                return function(*args)
+            finally:
+                self._analysing.release()
+
+        def alone() -> T:
+            with self._analysing:
+                return function(*args)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, alone)
 
     def refuses(self, entry: Version) -> bool:
         return entry.key in self._refusals

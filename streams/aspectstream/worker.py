@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import sqlite3
-import sys
 import threading
 import time
 import uuid
@@ -223,8 +222,6 @@ def run_worker(settings: Settings) -> None:
     configure_logging(settings.log_level, settings.log_format)
     for name in ("aiokafka.consumer.group_coordinator", "aiokafka.consumer.fetcher"):
         logging.getLogger(name).addFilter(_is_news)
-    # The event loop waits this long for the analysis thread each time that it wakes.
-    sys.setswitchinterval(0.001)
     try:
         if settings.data_dir:
             use_scratch_folder(settings.data_dir)

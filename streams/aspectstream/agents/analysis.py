@@ -1,4 +1,4 @@
-"""What analysis makes of listings, as bytes that are ready to send. It runs on the analysis thread."""
+"""What analysis makes of listings, as bytes that are ready to send."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

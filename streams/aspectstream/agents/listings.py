@@ -20,6 +20,9 @@ from aspectstream.state.work import Op, Task
 from aspectstream.tenure import Offsets, Tenure
 from aspectstream.transfer import Message
 
+# So much English holds up the event loop for under a tenth of a second.
+BRIEF_BYTES = 32_000
+
 Results = dict[int, Analysis | BadRecordError]
 
 
@@ -46,11 +49,14 @@ class ListingAgent:
         results: Results = {}
         groups: dict[tuple[Op, str, tuple[int, ...]], dict[int, Any]] = defaultdict(dict)
         domains = context.domains()
+        brief = sum(len(task.value or b"") for task in tasks) <= BRIEF_BYTES
         for index, task in enumerate(tasks):
             op, news, current = task.ticket.op, changes.is_news(task), changes.current(task)
             if task.value is None or not (news or (current and op is not Op.LIVE)):
                 continue
             listing = decode_listing(task.ticket.key, task.value)
+            # Another language's pipeline may have to be loaded first.
+            brief &= listing.lang == "en"
             if news and (refusal := admit(listing.domain, domains, context.settings.max_domains)):
                 results[index] = refusal
             elif op is Op.SPELL and current:
@@ -60,7 +66,7 @@ class ListingAgent:
                 groups[kind, listing.domain, task.ticket.orthography][index] = listing
         for group, items in groups.items():
             if analyse := await self._method(context, *group):
-                analysed = await context.serving.run(isolated, analyse, list(items.values()))
+                analysed = await context.serving.run(isolated, analyse, list(items.values()), brief=brief)
                 results.update(zip(items, analysed, strict=True))
         return results
 

@@ -127,7 +127,7 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         # On a shared core, events come first.
-        os.nice(5)
+        os.nice(10)
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     # Loading general English now saves a new domain's first model the wait.
     english.zipf("")
