@@ -125,6 +125,8 @@ def test_offsets_point_into_the_untouched_text():
         ('2-1/2"', 2.5, "in"),
         ("850sqft", 850, "sqft"),
         ("42 mm", 42, "mm"),
+        ("76 µm", 76, "µm"),
+        ("76 microns", 76, "µm"),
         ("2,5 m", 2.5, "m"),
         ("120x60x75cm", (120, 60, 75), "cm"),
         ("1.2m x 80cm", (120, 80), "cm"),
