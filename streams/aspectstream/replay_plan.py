@@ -10,6 +10,7 @@ from aspectmodels.errors import AspectError, BadRecordError
 from aspectstream import kafka
 from aspectstream.decoding import identify
 from aspectstream.link import Link
+from aspectstream.status import unknown_domain
 from aspectstream.transfer import scan
 
 # The start and end offset of each partition, under TOPIC/PARTITION.
@@ -78,7 +79,10 @@ async def preview(link: Link, domain: str | None, since: float | None) -> Replay
         async for _, piece, _ in scan(link.settings, {link.partition(topic, number): (start, end)}):
             records[topic] += sum(_is_of(domain, topic, record) for record in piece)
     await link.sync()
-    domains = sorted(name for name in link.board.domains() if domain in (None, name))
+    known = sorted(link.board.domains())
+    if domain is not None and domain not in known and not records.total():
+        raise unknown_domain(domain, known)
+    domains = known if domain is None else [domain]
     live = sum(
         tally.rows for name, tally in link.board.tallies(kafka.LISTINGS_WORK).items() if name in domains
     )

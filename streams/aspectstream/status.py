@@ -1,10 +1,11 @@
 """The whole cluster at a glance, from the notes that its workers leave in Kafka."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, convert
 
+from aspectmodels.errors import AspectError
 from aspectstream import kafka
 from aspectstream.metrics import Activity
 from aspectstream.state.catalogue import Catalogue, Version
@@ -154,3 +155,9 @@ def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Repla
     if replay and replay.error:
         problems.append(f"The last replay failed: {replay.error}")
     return problems
+
+
+def unknown_domain(domain: str, known: Iterable[str]) -> AspectError:
+    names = ", ".join(sorted(known))
+    remedy = f"These have some: {names}." if names else "Publish some, or check --prefix."
+    return AspectError(f"The domain '{domain}' has no listings or labels. {remedy}")

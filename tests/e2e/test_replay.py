@@ -33,6 +33,8 @@ def test_a_preview_changes_nothing(cluster):
     said = cluster.run("replay", "--dry-run", "--domain", "bikes").stdout
     assert "275 listing records" in said and "235 live listings" in said
     assert wait_status(cluster).replay is None
+    mistyped = cluster.run("replay", "--dry-run", "--domain", "bkies", check=False)
+    assert mistyped.returncode and "These have some: bikes, realestate." in mistyped.stderr
 
 
 def test_a_replay_survives_a_crash_and_gives_the_digest_of_learn(cluster):

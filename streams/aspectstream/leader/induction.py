@@ -19,6 +19,7 @@ from aspectstream.leader.inducer import Inducer, Job
 from aspectstream.leader.schedule import Action, Schedule
 from aspectstream.state.catalogue import Basis, Origin, Version
 from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
+from aspectstream.status import unknown_domain
 from aspectstream.tenure import Tenure
 
 TICK_SECONDS = 0.2
@@ -90,8 +91,7 @@ class Induction:
         if domain is None and not domains:
             return Answer(time.time(), error="There is nothing to induce from. Publish listings or labels.")
         if domain is not None and domain not in domains and not self._induced(domain):
-            known = f"These have some: {', '.join(sorted(domains))}." if domains else "Publish some first."
-            return Answer(time.time(), error=f"The domain '{domain}' has no listings or labels. {known}")
+            return Answer(time.time(), error=str(unknown_domain(domain, domains)))
         versions, errors = {}, []
         for name in sorted(domains) if domain is None else [domain]:
             try:

@@ -20,7 +20,7 @@ from aspectstream.replay_plan import find_ranges, place_of, validations_topic
 from aspectstream.state.control import REPLAY, Phase, Replay, post
 from aspectstream.state.rows import Position
 from aspectstream.state.work import Op, Ticket, order
-from aspectstream.status import lags, live_workers
+from aspectstream.status import lags, live_workers, unknown_domain
 from aspectstream.tenure import Tenure
 from aspectstream.transfer import Message, scan
 
@@ -132,7 +132,7 @@ class _Run:
         domains = sorted(domain for domain in known if state.domain in (None, domain))
         orthographies, versions = {}, dict(state.versions)
         if state.phase == "spellings" and state.domain is not None and not domains:
-            raise AspectError(f"The domain '{state.domain}' has no listings or labels. Check its spelling.")
+            raise unknown_domain(state.domain, known)
         for domain in domains:
             if state.phase == "spellings":
                 key = "orthography-" + hashlib.sha256(domain.encode()).hexdigest()[:32]
