@@ -3,7 +3,7 @@
     python -m benchmarks.stream --data DIR [--baseline noun_chunks.py] [--only realestate ...]
 
 DIR holds listings/realestate.jsonl and listings/lodging.jsonl. A worker, with its induction
-subprocess, has one core; the broker and this script share another. It takes about ten minutes.
+subprocess, has one core; the broker and this script share another. It takes about fifteen minutes.
 """
 
 import argparse
@@ -36,6 +36,7 @@ WORKER_CORE, OTHER_CORE = sorted(os.sched_getaffinity(0))[:2]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 BASELINE_LISTINGS = 1500
 LATENCY_SECONDS = 20
+PAIRS = 3
 DEADLINE_SECONDS = 900
 
 
@@ -147,21 +148,41 @@ class Bench:
 
     async def realestate(self):
         listings = self.read("realestate")
-        baseline, tenth = self.baseline_rate(listings), listings[: len(listings) // 10]
+        tenth = listings[: len(listings) // 10]
         async with self.installation() as site:
             await site.stream(tenth)
             small = await self._recover_and_replay(site, len(tenth))
-        async with self.installation((WORKER_CORE, OTHER_CORE)) as site:
-            _, cost_of_two = await self._throughput(site, listings, baseline)
         async with self.installation() as site:
-            rate, cost = await self._throughput(site, listings, baseline)
-            show("two workers against one", f"{cost_of_two / cost - 1:+.0%} CPU a listing")
+            rate, _ = await self._throughput(site, listings, self.baseline_rate(listings))
             large = await self._recover_and_replay(site, len(listings))
             show(
                 "10x the listings", f"recovery {large[0] / small[0]:.1f}x, replay {large[1] / small[1]:.1f}x"
             )
             show("from a label to a serving model", f"{await self._label_delay(site):.1f} s")
             await self._latency(site, listings, rate / 2)
+
+    async def workers(self):
+        """One worker and two take turns, because a shared host's speed drifts by more than they differ."""
+        listings, ratios = self.read("realestate"), []
+        for _ in range(PAIRS):
+            baseline, costs = self.baseline_rate(listings), []
+            for cores in ((WORKER_CORE,), (WORKER_CORE, OTHER_CORE)):
+                async with self.installation(cores) as site:
+                    costs.append((await self._throughput(site, listings, baseline))[1])
+            ratios.append(costs[1] / costs[0])
+        show("two workers against one", f"{statistics.median(ratios) - 1:+.0%} CPU a listing, in the median")
+
+    async def backlog(self):
+        """A label's worst case: the worker's core is saturated, and an induction has just begun on it."""
+        listings = self.read("realestate")
+        async with self.installation() as site:
+            await site.stream(listings)
+            await site.cluster.induce()
+            await site.publish(islice(copies(listings), 2 * len(listings)))
+            induction = asyncio.create_task(site.cluster.induce())
+            await asyncio.sleep(1)
+            show("from a label to a serving model, in a backlog", f"{await self._label_delay(site):.1f} s")
+            await induction
 
     async def lodging(self):
         listings = self.read("lodging")
@@ -307,7 +328,7 @@ def show(what, figure):
 
 
 def main():
-    parts = ("realestate", "lodging", "memory", "updates")
+    parts = ("realestate", "workers", "backlog", "lodging", "memory", "updates")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--baseline", type=Path, help="default: DIR/../tools/noun_chunks.py")

@@ -126,8 +126,8 @@ def _serve() -> None:
     # Ctrl-C reaches the whole process group; the worker decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        # On a shared core, events come first.
-        os.nice(10)
+        # On a shared core, events come first. This still leaves a quarter of it, for labels that wait.
+        os.nice(5)
     jobs, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     # Loading general English now saves a new domain's first model the wait.
     english.zipf("")
