@@ -61,9 +61,10 @@ def run_batches(
 
 
 def collect_garbage_seldom() -> None:
-    """For a process of our own: tokens make few cycles, and scanning the model for them costs a tenth."""
+    """For a process of our own: analysis makes no cycles, and scanning the model for them costs a tenth."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    # Young objects are few enough to scan in milliseconds. Those that survive are mostly caches and models.
+    gc.set_threshold(10_000, 1_000)
 
 
 def _adopt(job: object) -> None:

@@ -1,3 +1,4 @@
+import gc
 import random
 import re
 from pathlib import Path
@@ -46,6 +47,27 @@ def test_the_stream_counts_what_learn_counts(homes, homes_model, analyser):
     assert [o.counts for o in outcomes] == learner.count_listings(
         analyser, listings, model.orthography, "default"
     )
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_induction_and_extraction_leave_nothing_for_the_garbage_collector(homes, analyser, preset):
+    labels = [
+        {"domain": "realestate", "text": "A small garden", "start": 8, "end": 14, "label": True},
+        {"domain": "realestate", "text": "They garden daily", "start": 5, "end": 11, "label": False},
+    ]
+    model = aspectmodels.learn(homes[:200], labels, preset=preset).domains["realestate"]
+    listings = [parse_listing(home) for home in homes[:200]]
+    Extractor(model, analyser, version=1).process(listings)  # libraries make cycles as they load their data
+    gc.collect()
+    gc.disable()
+    try:
+        outcomes = Extractor(model, analyser, version=1).process(listings)
+        assert gc.collect() == 0
+        learner.induce(counts.merge(*(outcome.counts for outcome in outcomes)), preset=preset)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
+    assert any(v.basis == "labels" for outcome in outcomes for v in outcome.terms.validations)
 
 
 def test_several_processes_give_the_same_model_and_events(homes, homes_model, monkeypatch):

@@ -46,6 +46,15 @@ class _State:
     accepts: list[ScoredPattern] = field(default_factory=list)
 
 
+class _Path(NamedTuple):
+    """A match so far. It is `ground` if its head is a cluster, not a tag."""
+
+    state: _State
+    first: int
+    nested: tuple[Match, ...]
+    ground: bool
+
+
 class Matcher:
     def __init__(self, patterns: Iterable[ScoredPattern], clusters: Mapping[str, str]) -> None:
         """`clusters` takes a lemma to the head of its cluster."""
@@ -76,27 +85,29 @@ class Matcher:
         found: list[Match] = []
         # For each token, the best match from each start that a reference to its cluster may stand for.
         nestable: list[dict[int, Match]] = [{} for _ in words]
-
-        def extend(state: _State, first: int, last: int, nested: tuple[Match, ...], ground: bool) -> None:
-            for scored in state.accepts:
-                found.append(match := Match(first, last, scored, nested))
-                rival = nestable[last].get(first)
-                if ground and first < last and (rival is None or rival.scored.score < scored.score):
-                    nestable[last][first] = match
-            if not first or last - first + 1 >= MAX_PHRASE_TOKENS:
-                return
-            at = first - 1
-            for symbol in dict.fromkeys((words[at], tags[at])):
-                if step := state.steps.get(symbol):
-                    extend(step, at, last, nested, ground)
-            if nestable[at] and (step := state.steps.get(REFERENCE + self._clusters[lemmas[at]])):
-                for start, inner in nestable[at].items():
-                    extend(step, start, last, (inner, *nested), ground)
-
         for last, tag in enumerate(tags):
-            if tag.startswith("NN"):
-                if state := self._root.steps.get(self._clusters.get(lemmas[last], "")):
-                    extend(state, last, last, (), True)
-                if state := self._root.steps.get(tag):
-                    extend(state, last, last, (), False)
+            if not tag.startswith("NN"):
+                continue
+            # Depth first: what is pushed last is tried first.
+            paths = [
+                _Path(state, last, (), ground)
+                for symbol, ground in ((tag, False), (self._clusters.get(lemmas[last], ""), True))
+                if (state := self._root.steps.get(symbol))
+            ]
+            while paths:
+                state, first, nested, ground = paths.pop()
+                for scored in state.accepts:
+                    found.append(match := Match(first, last, scored, nested))
+                    rival = nestable[last].get(first)
+                    if ground and first < last and (rival is None or rival.scored.score < scored.score):
+                        nestable[last][first] = match
+                if not first or last - first + 1 >= MAX_PHRASE_TOKENS:
+                    continue
+                at = first - 1
+                if nestable[at] and (step := state.steps.get(REFERENCE + self._clusters[lemmas[at]])):
+                    for start, inner in reversed(nestable[at].items()):
+                        paths.append(_Path(step, start, (inner, *nested), ground))
+                for symbol in dict.fromkeys((tags[at], words[at])):
+                    if step := state.steps.get(symbol):
+                        paths.append(_Path(step, at, nested, ground))
         return found

@@ -5,7 +5,6 @@ none. The published search is exponential; this is dynamic programming over span
 """
 
 from collections.abc import Container
-from functools import cache
 
 from aspectmodels.aspects.cpmi import Association, Words
 
@@ -17,49 +16,62 @@ _IMPOSSIBLE: _Best = (float("-inf"), ())
 
 def parenthesize(words: Words, heads: Container[str], association: Association) -> _Best:
     """The best valid parenthesization and its cPMI. The last word must be a cluster head."""
-    is_head = [word in heads for word in words]
+    last = len(words) - 1
+    score, elements = _Spans(words, heads, association).before_head(0, last, last)
+    return score, (*elements, last)
 
-    def element(start: int, end: int) -> tuple[float, "int | Level"]:
-        return (0.0, start) if end - start == 1 else level(start, end)
 
-    @cache
-    def level(start: int, end: int) -> _Best:
-        options = [before_head(start, end - 1, end - 1)] if is_head[end - 1] else []
-        options = [(score, (*elements, end - 1)) for score, elements in options]
-        options += [headless(start, split, end) for split in range(start + 1, end)]
-        return max(options, key=_score)
+class _Spans:
+    """One phrase's best readings. Cached closures would do, but as cycles they would outlive the call."""
 
-    @cache
-    def before_head(start: int, end: int, head: int) -> _Best:
+    def __init__(self, words: Words, heads: Container[str], association: Association) -> None:
+        self._words, self._association = words, association
+        self._is_head = [word in heads for word in words]
+        self._levels: dict[tuple[int, int], _Best] = {}
+        self._before_heads: dict[tuple[int, int, int], _Best] = {}
+        self._headless_runs: dict[tuple[int, int, int], _Best] = {}
+
+    def before_head(self, start: int, end: int, head: int) -> _Best:
         """Elements over [start, end), each linked to the first head after it; `head` follows them."""
         if start == end:
             return 0.0, ()
-        options = []
-        for split in range(end - 1, start - 1, -1):
-            inner, last = element(split, end)
-            score, elements = before_head(start, split, split if last == split and is_head[split] else head)
-            options.append(
-                (score + inner + association.with_head(words[split:end], words[head]), (*elements, last))
-            )
-        return max(options, key=_score)
+        if (key := (start, end, head)) not in self._before_heads:
+            options = []
+            for split in range(end - 1, start - 1, -1):
+                inner, last = self._element(split, end)
+                next_head = split if last == split and self._is_head[split] else head
+                score, elements = self.before_head(start, split, next_head)
+                link = self._association.with_head(self._words[split:end], self._words[head])
+                options.append((score + inner + link, (*elements, last)))
+            self._before_heads[key] = max(options, key=_score)
+        return self._before_heads[key]
 
-    @cache
-    def headless(start: int, split: int, end: int) -> _Best:
+    def _element(self, start: int, end: int) -> tuple[float, "int | Level"]:
+        return (0.0, start) if end - start == 1 else self._level(start, end)
+
+    def _level(self, start: int, end: int) -> _Best:
+        if (key := (start, end)) not in self._levels:
+            options = [self.before_head(start, end - 1, end - 1)] if self._is_head[end - 1] else []
+            options = [(score, (*elements, end - 1)) for score, elements in options]
+            options += [self._headless(start, split, end) for split in range(start + 1, end)]
+            self._levels[key] = max(options, key=_score)
+        return self._levels[key]
+
+    def _headless(self, start: int, split: int, end: int) -> _Best:
         """Elements over [start, end), none a head and each linked to the next; the last opens at `split`."""
-        if end - split == 1 and is_head[split]:
+        if end - split == 1 and self._is_head[split]:
             return _IMPOSSIBLE
-        inner, last = element(split, end)
+        inner, last = self._element(split, end)
         if split == start:
             return inner, (last,)
-        options = []
-        for previous in range(split - 1, start - 1, -1):
-            score, elements = headless(start, previous, split)
-            link = association.adjacent(words[previous:split], words[split:end])
-            options.append((score + inner + link, (*elements, last)))
-        return max(options, key=_score)
-
-    score, elements = before_head(0, len(words) - 1, len(words) - 1)
-    return score, (*elements, len(words) - 1)
+        if (key := (start, split, end)) not in self._headless_runs:
+            options = []
+            for previous in range(split - 1, start - 1, -1):
+                score, elements = self._headless(start, previous, split)
+                link = self._association.adjacent(self._words[previous:split], self._words[split:end])
+                options.append((score + inner + link, (*elements, last)))
+            self._headless_runs[key] = max(options, key=_score)
+        return self._headless_runs[key]
 
 
 def _score(option: _Best) -> float:

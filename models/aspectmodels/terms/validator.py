@@ -1,7 +1,7 @@
 """Judges each occurrence of a candidate, and lets labelled verdicts correct the aspects."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from aspectmodels.events import Aspect, Hypothesis, Validation, Verdict
 from aspectmodels.terms.examples import candidate_finder
@@ -27,7 +27,7 @@ class Validator:
         self._labelled = candidate_finder({term: own.spellings for term, own in model.labelled.items()}, ())
         self._all = Finder((term.split(" "), term) for term in (*model.labelled, *model.induced))
         self._strict = strict_indexes(model, preset)
-        self._decide_weakly = lru_cache(_CACHED_DECISIONS)(self._weak_decision)
+        self._decide_weakly = lru_cache(_CACHED_DECISIONS)(partial(_weak_decision, model))
 
     def validate(self, document: Document, aspects: Sequence[Aspect]) -> list[Validation]:
         """An entry for each occurrence, in the order of the text. Labels always outweigh weak examples."""
@@ -60,12 +60,6 @@ class Validator:
                 )
         return validations
 
-    def _weak_decision(self, term: str, seen: Frame | None) -> tuple[Verdict, float, tuple[Hypothesis, ...]]:
-        word = term.rpartition(" ")[2]
-        own = self._model.weak.get(word)
-        found = weak_hypotheses(word, own.patterns if own else {}, self._model.pooled, seen) if seen else ()
-        return (*decide(found), found)
-
     def _from_labels(
         self, document: Document, aspects: Sequence[Aspect], weak: Sequence[Validation]
     ) -> list[Validation]:
@@ -92,3 +86,12 @@ class Validator:
             text = document.text[start:end]
             validations.append(Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses))
         return validations
+
+
+def _weak_decision(
+    model: TermModel, term: str, seen: Frame | None
+) -> tuple[Verdict, float, tuple[Hypothesis, ...]]:
+    word = term.rpartition(" ")[2]
+    own = model.weak.get(word)
+    found = weak_hypotheses(word, own.patterns if own else {}, model.pooled, seen) if seen else ()
+    return (*decide(found), found)
