@@ -11,6 +11,7 @@ Changed here, and why:
 import asyncio
 import itertools
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar, cast
 
@@ -23,6 +24,7 @@ from faust.types import TP, ConsumerMessage
 from mode import Service
 
 from aspectstream import faults, kafka
+from aspectstream.pacing import AT_ONCE, Pacer
 from aspectstream.settings import Settings
 from aspectstream.tenure import Batch, Fenced, Offsets, Tenure
 from aspectstream.transfer import next_records
@@ -30,9 +32,6 @@ from aspectstream.transfer import next_records
 BATCH_RECORDS = 512
 POLL_SECONDS = 0.1
 REBALANCE_SECONDS = 60
-# A fetch's least bytes and longest wait in ms. A partition that was just sought waits for the one in flight.
-AT_ONCE = (1, 200)
-GATHERING = (65_536, 20)
 
 # A service logs under its own module's name, which would pass Faust's narration off as ours.
 FAUST_LOG = logging.getLogger("faust")
@@ -107,7 +106,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             max_poll_interval_ms=2**31 - 1,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
             request_timeout_ms=int((REBALANCE_SECONDS + settings.session_timeout) * 1000),
-            fetch_max_wait_ms=AT_ONCE[1],
+            fetch_max_wait_ms=AT_ONCE.max_wait_ms,
             max_partition_fetch_bytes=262_144,
         )
 
@@ -121,6 +120,7 @@ class _Consumer(driver.Consumer):
         self.fetched: Offsets = {}
         self.waiting: dict[str, Batch] = {}
         self._numbers = itertools.count()
+        self._pacer = Pacer()
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
@@ -150,7 +150,7 @@ class _Consumer(driver.Consumer):
             if not tenure or not room:
                 await asyncio.sleep(POLL_SECONDS)
                 return {}
-            records, positions = await self.call(_fetch, room)
+            records, positions = await self.call(_fetch, room, self._pacer)
         fresh = {}
         for tp, position in positions.items():
             if tenure.active and position != self.fetched[tp]:
@@ -178,8 +178,9 @@ class _Consumer(driver.Consumer):
 
 
 async def _fetch(
-    client: AIOKafkaConsumer, room: dict[str, list[TopicPartition]]
+    client: AIOKafkaConsumer, room: dict[str, list[TopicPartition]], pacer: Pacer
 ) -> tuple[dict[TopicPartition, list[ConsumerRecord]], Offsets]:
+    pacer.asked(time.monotonic())
     # Topic by topic, so that labels never queue behind a backlog of listings.
     records: dict[TopicPartition, list[ConsumerRecord]] = {}
     for partitions in room.values():
@@ -187,21 +188,14 @@ async def _fetch(
     wanted = [tp for partitions in room.values() for tp in partitions]
     if not records:
         records = await client.getmany(*wanted, timeout_ms=POLL_SECONDS * 1000, max_records=BATCH_RECORDS)
-    _pace(client, busy=sum(map(len, records.values())) > 1)
+    pace = pacer.answered(time.monotonic(), sum(map(len, records.values())))
+    client._fetcher._fetch_min_bytes, client._fetcher._fetch_max_wait_ms = pace
     # A rebalance may have come and gone during the wait; its tenure is then over, and drops all this.
     assigned = client.assignment()
     try:
         return records, {tp: await client.position(tp) for tp in wanted if tp in assigned}
     except errors.IllegalStateError:
         return {}, {}
-
-
-def _pace(client: AIOKafkaConsumer, *, busy: bool) -> None:
-    """A round of fetching, sending and committing costs as much as ten listings, so share it when busy.
-
-    The broker does the waiting. If we slept instead, the client's prefetch would go stale meanwhile.
-    """
-    client._fetcher._fetch_min_bytes, client._fetcher._fetch_max_wait_ms = GATHERING if busy else AT_ONCE
 
 
 class _Transport(driver.Transport):
