@@ -239,9 +239,10 @@ class Bench:
         return recovery, replay
 
     async def _latency(self, site, listings, rate):
-        """On a new process that is warmed on other texts, so that none is answered from a cache."""
+        """The texts that capacity was measured on, each once, in a new process whose caches lack them."""
         await site.restart()
-        unseen, warming = copies(listings), len(listings) // 10
+        unseen = (listing | {"id": f"again-{listing['id']}"} for listing in listings)
+        warming = len(listings) // 10
         size = min(int(rate * LATENCY_SECONDS), (len(listings) - warming) // 2)
         await site.stream(islice(unseen, warming))
         for inducing in (False, True):
