@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, TypeVar
 
 from aspectmodels.errors import BadModelError
@@ -17,6 +16,8 @@ from aspectstream.link import Link
 from aspectstream.metrics import Metrics
 from aspectstream.state.catalogue import Version
 from aspectstream.state.rows import Stage
+
+BRIEF_SECONDS = 0.15
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,6 @@ class Serving:
         self._refusals: dict[str, str] = {}
         self._refreshing = asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "analysis")
-        # The analyser is not safe for two threads at once.
-        self._analysing = threading.Lock()
         preset = link.settings.preset
         self._blank = self._compile(DomainModel.blank(preset), None)
         self._blanks = {
@@ -56,18 +55,14 @@ class Serving:
         return self._served.get(domain) or self._blanks.get(domain) or self._blank
 
     async def run(self, function: Callable[..., T], *args: Any, brief: bool = False) -> T:
-        """On the thread, so that the event loop stays free. `brief` work is not worth the hand-over."""
-        if brief and self._analysing.acquire(blocking=False):
-            try:
-                return function(*args)
-            finally:
-                self._analysing.release()
+        """On the thread, so that the event loop answers even if analysis hangs.
 
-        def alone() -> T:
-            with self._analysing:
-                return function(*args)
-
-        return await asyncio.get_running_loop().run_in_executor(self._thread, alone)
+        The loop stands still for `brief` work, up to a limit: taking turns with it would slow both.
+        """
+        future = self._thread.submit(function, *args)
+        if brief and wait([future], BRIEF_SECONDS).done:
+            return future.result()
+        return await asyncio.wrap_future(future)
 
     def refuses(self, entry: Version) -> bool:
         return entry.key in self._refusals

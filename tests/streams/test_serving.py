@@ -7,26 +7,14 @@ from aspectstream.serving import Serving
 from aspectstream.settings import Settings
 
 
-def test_brief_work_stays_on_the_loop_unless_the_analyser_is_in_use():
+def test_brief_work_holds_the_event_loop_until_it_ends_or_outlasts_the_limit(monkeypatch):
     serving = Serving(SimpleNamespace(settings=Settings()), Metrics(), {})
-    began, may_end, order = threading.Event(), threading.Event(), []
 
-    def long():
-        began.set()
-        may_end.wait(30)
-        order.append("long")
+    async def loop_turns_during(work_seconds, limit_seconds):
+        monkeypatch.setattr("aspectstream.serving.BRIEF_SECONDS", limit_seconds)
+        turned = threading.Event()
+        asyncio.get_running_loop().call_soon(turned.set)
+        return await serving.run(turned.wait, work_seconds, brief=True)
 
-    async def main():
-        assert await serving.run(threading.get_ident, brief=True) == threading.get_ident()
-        assert await serving.run(threading.get_ident) != threading.get_ident()
-        abandoned = asyncio.create_task(serving.run(long))
-        await asyncio.to_thread(began.wait)
-        # As when a client hangs up: the thread goes on.
-        abandoned.cancel()
-        waiting = asyncio.create_task(serving.run(order.append, "brief", brief=True))
-        await asyncio.sleep(0)
-        may_end.set()
-        await waiting
-
-    asyncio.run(main())
-    assert order == ["long", "brief"]
+    assert not asyncio.run(loop_turns_during(work_seconds=0.05, limit_seconds=60))
+    assert asyncio.run(loop_turns_during(work_seconds=60, limit_seconds=0.05))

@@ -20,7 +20,7 @@ from aspectstream.state.work import Op, Task
 from aspectstream.tenure import Offsets, Tenure
 from aspectstream.transfer import Message
 
-# So much English holds up the event loop for under a tenth of a second.
+# So much takes about a tenth of a second to analyse.
 BRIEF_BYTES = 32_000
 
 Results = dict[int, Analysis | BadRecordError]
@@ -55,8 +55,6 @@ class ListingAgent:
             if task.value is None or not (news or (current and op is not Op.LIVE)):
                 continue
             listing = decode_listing(task.ticket.key, task.value)
-            # Another language's pipeline may have to be loaded first.
-            brief &= listing.lang == "en"
             if news and (refusal := admit(listing.domain, domains, context.settings.max_domains)):
                 results[index] = refusal
             elif op is Op.SPELL and current:
