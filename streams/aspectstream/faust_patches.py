@@ -305,9 +305,14 @@ async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets) -
 
 async def _empty_queues_late(app: App, consumer: _Consumer) -> None:
     """For tests of the tests: lose what is queued soon after a rebalance, as the stock order does."""
-    for _ in range(500):
-        await asyncio.sleep(0.01)
-        if any(not batch.taken for batch in consumer.waiting.values()):
+    for _ in range(5000):
+        await asyncio.sleep(0.001)
+        # A record or two may be duplicates or labels, whose loss shows in no listing.
+        if any(not batch.taken and len(batch.records) >= 5 for batch in consumer.waiting.values()):
             break
     app.flow_control.clear()
+    # A batch that is still on its way to a queue would escape that.
+    for batch in consumer.waiting.values():
+        if not batch.taken:
+            batch.records.clear()
     consumer.waiting = {}
