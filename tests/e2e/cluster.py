@@ -29,9 +29,9 @@ def wait_for(condition, what="the condition", timeout=DEADLINE, interval=0.1):
     return value
 
 
-def run_cli(*args, env=None, stdin=None, check=True, timeout=DEADLINE):
+def run_cli(*args, env=None, stdin=None, check=True, timeout=DEADLINE, command=COMMAND):
     done = subprocess.run(
-        [*COMMAND, *map(str, args)],
+        [*command, *map(str, args)],
         input=stdin or "",
         env={**os.environ, **(env or {})},
         capture_output=True,
@@ -43,12 +43,12 @@ def run_cli(*args, env=None, stdin=None, check=True, timeout=DEADLINE):
 
 
 class Worker:
-    def __init__(self, data_dir, args, env):
+    def __init__(self, command, data_dir, args, env):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.data_dir = data_dir
         self.log_path = data_dir.with_name(f"{data_dir.name}-{self.port}.log")
-        command = [*COMMAND, "worker", "--port", str(self.port), "--data-dir", str(data_dir)]
+        command = [*command, "worker", "--port", str(self.port), "--data-dir", str(data_dir)]
         self.process = spawn([*command, *map(str, args)], self.log_path, {**os.environ, **env})
 
     @property
@@ -114,9 +114,9 @@ class Cluster:
     def status(self):
         return json.loads(self.run("status", "--json").stdout)
 
-    def start_worker(self, *args, env=None, data_dir=None, wait=True):
+    def start_worker(self, *args, env=None, data_dir=None, wait=True, command=COMMAND):
         data_dir = data_dir or self.folder / f"worker-{len(self.workers)}"
-        worker = Worker(data_dir, args, {**self.env, **(env or {})})
+        worker = Worker(command, data_dir, args, {**self.env, **(env or {})})
         self.workers.append(worker)
         if wait:
             worker.wait_ready()

@@ -26,7 +26,7 @@ main()
 """
 
 
-def test_health_from_start_to_stop_with_stalled_browsers(cluster, tmp_path, monkeypatch):
+def test_health_from_start_to_stop_with_stalled_browsers(cluster, tmp_path):
     def answer(path):
         try:
             return request(worker, path)[::2]
@@ -35,8 +35,8 @@ def test_health_from_start_to_stop_with_stalled_browsers(cluster, tmp_path, monk
 
     hang, recovering = tmp_path / "hang", tmp_path / "recovering"
     recovering.touch()
-    monkeypatch.setattr("tests.e2e.cluster.COMMAND", [sys.executable, "-c", HANGING_WORKER])
-    worker = cluster.start_worker(env={"HANG_WHILE": str(hang), "RECOVER_WHILE": str(recovering)}, wait=False)
+    env = {"HANG_WHILE": str(hang), "RECOVER_WHILE": str(recovering)}
+    worker = cluster.start_worker(env=env, wait=False, command=[sys.executable, "-c", HANGING_WORKER])
     cluster.wait(lambda: (found := answer("/readyz")) and found[0] == 503 and "restoring" in found[1])
     recovering.unlink()
     worker.wait_ready()

@@ -1,0 +1,53 @@
+"""A program written against a release keeps working, and its model files open."""
+
+import json
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from tests.e2e.cluster import run_cli
+
+from aspectmodels import Model
+from aspectstream.sample.composer import labels, listings
+
+
+def interface(python):
+    script = Path(__file__).with_name("interface.py")
+    return set(subprocess.check_output([python, "-P", script], text=True).splitlines())
+
+
+def test_every_flag_setting_public_name_and_event_field_still_exists(release):
+    released = interface(release.python)
+    assert {
+        "aspectstream replay --to-topic exists",
+        "aspectstream tail TOPIC accepts dead-letters",
+        "setting port defaults to 6066",
+        "extract can do without min_score",
+        "Aspect.negated is boolean",
+    } <= released
+    assert sorted(released - interface(sys.executable)) == []
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_its_model_files_open_whole_and_serve(release, preset, tmp_path):
+    for name, records in (("listings", islice(listings(), 200)), ("labels", labels())):
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (tmp_path / "realestate.toml").write_text('block = ["kitchen"]')
+    file, model = tmp_path / "listings.jsonl", tmp_path / "old.model"
+    options = "--labels", tmp_path / "labels.jsonl", "--preset", preset, "--overrides", tmp_path
+    said = run_cli("learn", file, *options, "--out", model, command=release.command).stderr
+
+    domains = Model.load(model).domains
+    assert sorted(domains) == ["bikes", "realestate"]
+    assert all(f"digest {domain.digest}" in said for domain in domains.values())
+
+    def found(verb, field):
+        lines = run_cli(verb, file, "--model", model).stdout.splitlines()
+        return [item for event in map(json.loads, lines) for item in event[field]]
+
+    heads = {aspect["label"] for aspect in found("extract", "aspects")}
+    assert {"GARDEN", "FRAME"} <= heads and "KITCHEN" not in heads
+    judged = {each["verdict"] for each in found("validate", "validations") if each["basis"] == "labels"}
+    assert {"term", "non_term"} <= judged
