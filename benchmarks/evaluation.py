@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from aspectmodels.text.pipelines import locate_pipeline
+from aspectmodels.pipelines import locate_pipeline
 
 Row = dict[str, Any]
 

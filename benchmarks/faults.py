@@ -19,9 +19,9 @@ from confluent_kafka import Consumer, TopicPartition
 from tests.e2e.cluster import Cluster, wait_for
 from tests.faults import harness
 
+from aspectstream.demo.composer import listings
 from aspectstream.local.broker import LocalBroker
 from aspectstream.local.processes import free_port
-from aspectstream.sample.composer import listings
 
 PROBES = 64
 

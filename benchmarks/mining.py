@@ -16,23 +16,23 @@ from benchmarks.evaluation import data_parser, print_table, read
 
 from aspectmodels import learner
 from aspectmodels.batches import batched
-from aspectmodels.records import Label, Occurrence, parse_label, parse_listing
-from aspectmodels.terms.close_by_one import concepts
-from aspectmodels.terms.context import Context
-from aspectmodels.terms.evidence import LabelEvidence, label_evidence
-from aspectmodels.terms.hypotheses import minimal_hypotheses
+from aspectmodels.core.records import Label, Occurrence, parse_label, parse_listing
+from aspectmodels.fca.close_by_one import concepts
+from aspectmodels.fca.context import FormalContext
+from aspectmodels.fca.hypotheses import minimal_hypotheses
+from aspectmodels.pipelines import create_analyser
 from aspectmodels.terms.induction import induce_terms
-from aspectmodels.text.analyser import Analyser
+from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
 
 KNOWN_CONCEPTS = {"liveinwater": 19, "bob-ross": 3463, "segments": 11878}
 SIZES = (1_000, 10_000)
 
 
-def read_context(path: Path) -> Context:
+def read_context(path: Path) -> FormalContext:
     """Burmeister's format: a header, the names, then a line of X and . for each object."""
     lines = path.read_text(encoding="utf-8").splitlines()
     rows = [line for line in lines if line][-int(lines[2]) :]
-    return Context([{str(column) for column, cell in enumerate(row) if cell == "X"} for row in rows])
+    return FormalContext([{str(column) for column, cell in enumerate(row) if cell == "X"} for row in rows])
 
 
 def occurrences(path: Path) -> Iterator[LabelEvidence]:
@@ -40,7 +40,7 @@ def occurrences(path: Path) -> Iterator[LabelEvidence]:
 
     Labels that mean nothing are the hard case: no short hypothesis ends the search early.
     """
-    analyser, coin, seen = Analyser(), random.Random(0), set()
+    analyser, coin, seen = create_analyser(), random.Random(0), set()
     for listings in batched(map(parse_listing, read(path))):
         for document in analyser.analyse([listing.text for listing in listings], "en"):
             for sentence in document.sentences:
@@ -100,7 +100,7 @@ def mining_rows(data: Path) -> Iterator[tuple[object, ...]]:
 
 def relabelling_rows(data: Path) -> Iterator[tuple[object, ...]]:
     for path in (data / "terms" / "senses-train.jsonl", data / "ate" / "semeval14-laptops-train.jsonl"):
-        labels = learner.read_labels(Analyser(), [parse_label(row) for row in read(path)])
+        labels = learner.read_labels(create_analyser(), [parse_label(row) for row in read(path)])
         model = learner.induce({}, labels)
         fresh, started = as_stored(labels[1:]), time.process_time()
         learner.relabel(model, {}, fresh)
@@ -109,7 +109,7 @@ def relabelling_rows(data: Path) -> Iterator[tuple[object, ...]]:
 
 def main() -> None:
     data = data_parser(__doc__).parse_args().data
-    print_table("Whole lattices", ("Context", "Concepts", "CPU seconds"), concept_rows(data))
+    print_table("Whole lattices", ("FormalContext", "Concepts", "CPU seconds"), concept_rows(data))
     header = "Context of one candidate", "Preset", "Hypotheses", "Hit its budget", "CPU seconds"
     print_table("Mining", header, mining_rows(data))
     print_table("Mining again after one label goes", ("Set", "Labels", "CPU seconds"), relabelling_rows(data))

@@ -12,19 +12,22 @@ import msgspec
 from benchmarks import term_quality
 from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read, scorer
 
-from aspectmodels import counts, learner
-from aspectmodels.aspects.pattern_induction import induce_patterns
+from aspectmodels import learner
+from aspectmodels.aspects.paper.induction import induce_patterns
 from aspectmodels.aspects.phrases import counted_phrases
 from aspectmodels.batches import batched
-from aspectmodels.counts import Counts
+from aspectmodels.core import counts
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.presets import Preset
+from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
-from aspectmodels.presets import Preset
-from aspectmodels.records import parse_listing
-from aspectmodels.text.analyser import Analyser
+from aspectmodels.pipelines import create_analyser
 from aspectmodels.text.orthography import learn_orthography
 
+# The default's rules and word lists were tuned on DOMAINS, and on none of UNSEEN.
 DOMAINS = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
+UNSEEN = ("apartments", "appliances", "beauty", "clothing", "computers", "groceries", "instruments", "toys")
 REVIEWS = ("laptops", "restaurants")
 VIEWS = ("heads", "simplified", "full", "trees")
 PRESETS: tuple[Preset, ...] = ("paper", "default")
@@ -37,8 +40,8 @@ class Quality:
     def __init__(self, data: Path) -> None:
         self.data = data
         self.score = scorer(data)
-        self.analyser = Analyser()
-        self.gold = {domain: read(data / "sae" / f"{domain}.jsonl") for domain in DOMAINS}
+        self.analyser = create_analyser()
+        self.gold = {domain: read(data / "sae" / f"{domain}.jsonl") for domain in (*UNSEEN, *DOMAINS)}
         self.models: dict[tuple[str, Preset], DomainModel] = {}
         self.ground_models: dict[str, DomainModel] = {}
 
@@ -75,21 +78,23 @@ class Quality:
         return scores
 
     def headline(self) -> None:
-        sae: dict[str, list[Row]] = defaultdict(list)
-        for domain in DOMAINS:
+        sae: dict[str, dict[str, Row]] = defaultdict(dict)
+        for domain, gold in self.gold.items():
             events, _ = noun_chunks(self.data, self.data / "sae" / f"{domain}.jsonl")
-            sae["noun chunks"].append(self.score.sae(self.gold[domain], events))
+            sae["noun chunks"][domain] = self.score.sae(gold, events)
             for preset in PRESETS:
-                sae[preset].append(self.sae(domain, self.model(domain, preset)))
+                sae[preset][domain] = self.sae(domain, self.model(domain, preset))
         rows: list[list[object]] = [
-            [f"sae, {view}", *(_mean(sae[s], view) for s in SYSTEMS)] for view in VIEWS
+            [f"sae, {title}, {view}", *(_mean((sae[s][d] for d in domains), view) for s in SYSTEMS)]
+            for title, domains in (("unseen", UNSEEN), ("tuned", DOMAINS))
+            for view in VIEWS
         ]
         rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
         rows.append(["cases passed", *self.cases()])
         print_table("F1, with no labels", ("", *SYSTEMS), rows)
         by_domain = [
-            [domain, *(" / ".join(str(sae[s][at][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
-            for at, domain in enumerate(DOMAINS)
+            [domain, *(" / ".join(str(sae[s][domain][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
+            for domain in self.gold
         ]
         print_table(f"sae by domain: {' / '.join(VIEWS)}", ("", *SYSTEMS), by_domain)
 

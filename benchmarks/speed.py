@@ -14,11 +14,13 @@ import orjson
 from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read
 
 import aspectmodels
-from aspectmodels import counts, learner
+from aspectmodels import learner
 from aspectmodels.batches import batched, collect_garbage_seldom
+from aspectmodels.core import counts
+from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
-from aspectmodels.records import parse_listing
+from aspectmodels.pipelines import create_analyser
 from aspectmodels.text.analyser import Analyser
 
 DOMAINS = ("realestate", "lodging")
@@ -34,7 +36,7 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 def loaded_analyser() -> Analyser:
     """Start-up is excluded, as in the baseline. A new analyser has cached nothing."""
-    analyser = Analyser()
+    analyser = create_analyser()
     analyser.analyse(["Ready"], "en")
     return analyser
 

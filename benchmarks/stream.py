@@ -24,13 +24,14 @@ from pathlib import Path
 import orjson
 import psutil
 
-from aspectstream import kafka
-from aspectstream.cluster import Cluster
+from aspectstream import topics
+from aspectstream.cluster.client import Cluster
+from aspectstream.kafka import clients
+from aspectstream.kafka.preflight import prepare_topics
 from aspectstream.local.broker import LocalBroker
 from aspectstream.local.processes import free_port, spawn, stop
-from aspectstream.preflight import prepare_topics
 from aspectstream.settings import Settings
-from aspectstream.transfer import Message
+from aspectstream.topics import Outgoing
 
 WORKER_CORE, OTHER_CORE = sorted(os.sched_getaffinity(0))[:2]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -71,7 +72,9 @@ class Installation:
                 await asyncio.sleep(0.1)
 
     async def publish(self, listings):
-        await self.cluster.send(Message(kafka.LISTINGS, x["id"].encode(), orjson.dumps(x)) for x in listings)
+        await self.cluster.send(
+            Outgoing(topics.LISTINGS, x["id"].encode(), orjson.dumps(x)) for x in listings
+        )
 
     async def stream(self, listings):
         """Return the seconds and the workers' CPU seconds until every event is out."""
@@ -128,7 +131,7 @@ class Bench:
                     stop(worker)
 
     def baseline_rate(self, listings):
-        from aspectmodels.text.pipelines import locate_pipeline
+        from aspectmodels.pipelines import locate_pipeline
 
         path = self.folder / "baseline.jsonl"
         path.write_bytes(b"\n".join(map(orjson.dumps, listings[:BASELINE_LISTINGS])))
@@ -205,8 +208,8 @@ class Bench:
                 )
                 live, before = target, after
             show("scratch files", f"{site.scratch() / live / 1000:.1f} kB a listing")
-            for topic in (kafka.LISTINGS, kafka.LISTINGS_TABLE, kafka.ASPECTS, kafka.VALIDATIONS):
-                logs = self.folder.glob(f"kafka/*/{kafka.topic(site.cluster.settings, topic)}-[0-9]*/*.log")
+            for topic in (topics.LISTINGS, topics.LISTINGS_TABLE, topics.ASPECTS, topics.VALIDATIONS):
+                logs = self.folder.glob(f"kafka/*/{site.cluster.settings.topic(topic)}-[0-9]*/*.log")
                 show(
                     f"topic {topic}",
                     f"{sum(log.stat().st_size for log in logs) / live / 1000:.2f} kB a listing",
@@ -288,8 +291,8 @@ class Bench:
             while inducing:
                 await site.cluster.induce()
 
-        async with kafka.consumer(site.cluster.settings) as reader:
-            await kafka.assign_all(reader, kafka.topic(site.cluster.settings, kafka.ASPECTS))
+        async with clients.consumer(site.cluster.settings) as reader:
+            await clients.assign_all(reader, site.cluster.settings.topic(topics.ASPECTS))
             await reader.seek_to_end()
             sends += [asyncio.create_task(send())]
             inductions = asyncio.create_task(induce())

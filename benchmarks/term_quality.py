@@ -16,12 +16,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import aspectmodels
+from aspectmodels.core.presets import Preset
+from aspectmodels.core.records import parse_label
 from aspectmodels.learner import read_labels
-from aspectmodels.presets import Preset
-from aspectmodels.records import parse_label
+from aspectmodels.pipelines import create_analyser
 from aspectmodels.terms.attributes import paper_attributes
-from aspectmodels.terms.evaluation import cross_validate, macro_f1
-from aspectmodels.terms.evidence import LabelEvidence
+from aspectmodels.terms.labels.evidence import LabelEvidence
+from aspectmodels.terms.reports.evaluation import cross_validate, macro_f1
 from aspectmodels.text.analyser import Analyser
 
 Rows = list[Row]
@@ -71,7 +72,7 @@ def logistic_regression(analyser: Analyser, train: Rows, test: Rows) -> Rows:
 
 
 def validation_rows(data: Path) -> Iterator[list[str]]:
-    analyser = Analyser()
+    analyser = create_analyser()
     for name in TERM_SETS:
         train, test = (read(data / "terms" / f"{name}-{part}.jsonl") for part in ("train", "test"))
         models = (aspectmodels.learn((), train, preset=preset) for preset in PRESETS)
@@ -96,7 +97,7 @@ def aspect_rows(data: Path) -> Iterator[list[str]]:
 
 
 def cross_validation_rows(data: Path) -> Iterator[list[str]]:
-    analyser = Analyser()
+    analyser = create_analyser()
     for name in ("senses-train", "acter-fr-train", "termith-fr"):
         domains = by_domain(analyser, read(data / "terms" / f"{name}.jsonl"))
         for preset in PRESETS:

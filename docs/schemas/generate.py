@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from aspectmodels import records
-from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.core import records
+from aspectmodels.core.events import AspectEvent, TermEvent
 
 Id = Annotated[str, Meta(min_length=1, max_length=records.MAX_ID_CHARS)] | int
 Text = Annotated[str, Meta(min_length=1, max_length=records.MAX_TEXT_CHARS)]

@@ -6,9 +6,9 @@ The names below are the public interface; the modules behind them may change.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from aspectmodels.errors import AspectError, BadModelError, BadRecordError
-from aspectmodels.events import Aspect, AspectEvent, Hypothesis, Modifier, TermEvent, Validation
-from aspectmodels.overrides import Overrides
+from aspectmodels.core.errors import AspectError, BadModelError, BadRecordError
+from aspectmodels.core.events import Aspect, AspectEvent, Hypothesis, Modifier, TermEvent, Validation
+from aspectmodels.core.overrides import Overrides
 
 if TYPE_CHECKING:
     from aspectmodels.api import extract, learn, validate

@@ -8,17 +8,19 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from aspectmodels import counts, learner
+from aspectmodels import learner
 from aspectmodels.batches import batched, run_batches
-from aspectmodels.counts import Counts
-from aspectmodels.errors import AspectError, BadRecordError
-from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.core import counts
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.errors import AspectError, BadRecordError
+from aspectmodels.core.events import AspectEvent, TermEvent
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.core.presets import Preset, check_preset
+from aspectmodels.core.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel, Model
-from aspectmodels.overrides import Overrides
-from aspectmodels.presets import Preset, check_preset
-from aspectmodels.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
-from aspectmodels.terms.evidence import LabelEvidence
+from aspectmodels.pipelines import create_analyser
+from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.text.analyser import Analyser
 from aspectmodels.text.orthography import learn_orthography
 
@@ -48,13 +50,13 @@ def learn(
     """
     check_preset(preset)
     report = progress or (lambda phase, done: None)
-    analyser = Analyser(spacy_model)
+    analyser = create_analyser(spacy_model)
     with _Spool(_listings(listings)) as spool:
         spellings = _sum(_count_spellings, spool, 1, "spelling", report)
         orthographies = {domain: learn_orthography(seen) for domain, seen in spellings.items()}
         del spellings
         totals = _sum(
-            _Counting(orthographies, preset, Analyser(spacy_model) if jobs != 1 else analyser),
+            _Counting(orthographies, preset, create_analyser(spacy_model) if jobs != 1 else analyser),
             spool,
             jobs,
             "tagging",
@@ -86,7 +88,9 @@ def extract(
     jobs: int = 1,
 ) -> Iterator[AspectEvent]:
     """An aspect event for each listing, in order. A domain that the model lacks gets provisional ones."""
-    return _apply(_Applying(Extractor.extract, model, min_score, Analyser(spacy_model)), listings, jobs)
+    return _apply(
+        _Applying(Extractor.extract, model, min_score, create_analyser(spacy_model)), listings, jobs
+    )
 
 
 def validate(
@@ -97,7 +101,7 @@ def validate(
     jobs: int = 1,
 ) -> Iterator[TermEvent]:
     """A term event for each listing, in order."""
-    return _apply(_Applying(Extractor.validate, model, None, Analyser(spacy_model)), listings, jobs)
+    return _apply(_Applying(Extractor.validate, model, None, create_analyser(spacy_model)), listings, jobs)
 
 
 def _apply(job: "_Applying[Event]", listings: Listings, jobs: int) -> Iterator[Event]:

@@ -10,8 +10,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from aspectmodels.errors import AspectError
-from aspectmodels.records import Label, Listing
+from aspectmodels.core.errors import AspectError
+from aspectmodels.core.records import Label, Listing
 
 BATCH_CHARS = 60_000
 BATCH_RECORDS = 256

@@ -13,9 +13,9 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 
-Report = Callable[[int, int], None]
+FetchProgress = Callable[[int, int], None]
 """Takes the steps done and the steps in all."""
 
 
@@ -32,7 +32,7 @@ def conda_channel() -> str:
     return os.environ.get("ASPECTSTREAM_CONDA_CHANNEL") or "conda-forge"
 
 
-def cached(name: str, fetch: Callable[[Path, Report], Path], *, title: str, remedy: str) -> Path:
+def cached(name: str, fetch: Callable[[Path, FetchProgress], Path], *, title: str, remedy: str) -> Path:
     """The cache's folder `name`, fetched if it is missing.
 
     `fetch` works in a scratch folder and returns the part to keep. That part is renamed into place,
@@ -54,7 +54,7 @@ def cached(name: str, fetch: Callable[[Path, Report], Path], *, title: str, reme
     return target
 
 
-def _fetch_into(target: Path, fetch: Callable[[Path, Report], Path], title: str, remedy: str) -> None:
+def _fetch_into(target: Path, fetch: Callable[[Path, FetchProgress], Path], title: str, remedy: str) -> None:
     scratch = target.with_name(f"{target.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)  # a killed process leaves one
     scratch.mkdir()

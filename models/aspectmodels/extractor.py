@@ -6,13 +6,14 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
-from aspectmodels.aspects.finders import aspect_finder
+from aspectmodels.aspects.methods import aspect_finder
 from aspectmodels.aspects.phrases import PHRASE, head_of
-from aspectmodels.counts import Counts
-from aspectmodels.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
+from aspectmodels.core.records import Listing
 from aspectmodels.learner import ASPECT_LANGUAGE, analyse_records, count_document
 from aspectmodels.model import DomainModel
-from aspectmodels.records import Listing
+from aspectmodels.refine import apply_verdicts
 from aspectmodels.terms.validator import Validator
 from aspectmodels.text.analyser import Analyser
 from aspectmodels.text.document import Document
@@ -35,7 +36,7 @@ class Extractor:
         self._model = model
         self._analyser = analyser
         self._reference = ModelRef(version, model.provisional)
-        self._finder = aspect_finder(model.aspects)
+        self._finder = aspect_finder(model.preset, model.aspects)
         self._blocked = frozenset(word.lower() for word in model.overrides.block)
         self._min_score = self._finder.usual_min_score if min_score is None else min_score
         self._validator = Validator(model.terms, model.preset)
@@ -81,10 +82,10 @@ class Extractor:
         # A raised minimum applies last, so that it changes no verdict.
         floor = min(self._min_score, self._finder.usual_min_score)
         aspects = self._finder.find(document, floor) if covered else []
-        refine = covered and self._validator.refines
+        refine = covered and bool(self._model.terms.labelled)
         validations = self._validator.validate(document, aspects) if validate or refine else []
         if refine:
-            aspects = self._validator.refine(document, aspects, validations)
+            aspects = apply_verdicts(self._model.terms, document, aspects, validations)
         if self._min_score > floor:
             aspects = [aspect for aspect in aspects if aspect.score >= self._min_score]
         if self._blocked:

@@ -6,20 +6,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from aspectmodels.aspects.finders import aspect_finder
+from aspectmodels.aspects.methods import aspect_finder, induce_aspects
 from aspectmodels.aspects.model import AspectModel
-from aspectmodels.aspects.pattern_induction import induce_patterns
 from aspectmodels.aspects.phrases import counted_phrases, phrase_keys, singular
-from aspectmodels.aspects.vocabulary_induction import induce_vocabulary
-from aspectmodels.counts import Counts
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.core.presets import Preset
+from aspectmodels.core.records import Label, Listing
 from aspectmodels.model import DomainModel
-from aspectmodels.overrides import Overrides
-from aspectmodels.presets import Preset
-from aspectmodels.records import Label, Listing
-from aspectmodels.terms.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.model import TermModel
-from aspectmodels.terms.weak import weak_keys
+from aspectmodels.terms.weighted.weak import weak_keys
 from aspectmodels.text import orthography as spelling
 from aspectmodels.text.analyser import Analyser
 from aspectmodels.text.document import Document
@@ -86,12 +84,7 @@ def induce(
 ) -> DomainModel:
     """The same counts and labels give the same model, in any order. `previous` only saves time."""
     overrides = overrides or Overrides()
-    phrases = counted_phrases(counts)
-    word_uses = spelling.word_uses(counts)
-    if preset == "paper" and phrases:
-        aspects = induce_patterns(phrases, sum(word_uses.values()), overrides)
-    else:
-        aspects = induce_vocabulary(phrases, word_uses, overrides)
+    aspects = induce_aspects(preset, counted_phrases(counts), spelling.word_uses(counts), overrides)
     terms = _terms(counts, labels, aspects, preset, previous.terms if previous else None)
     orthography = spelling.learn_orthography(counts)
     return DomainModel(preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides)
@@ -109,7 +102,7 @@ def _terms(
     preset: Preset,
     previous: TermModel | None,
 ) -> TermModel:
-    finder = aspect_finder(aspects)
+    finder = aspect_finder(preset, aspects)
     return induce_terms(
         counts,
         labels,

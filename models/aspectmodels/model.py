@@ -12,11 +12,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from aspectmodels.aspects.methods import induce_aspects
 from aspectmodels.aspects.model import AspectModel
-from aspectmodels.aspects.vocabulary_induction import induce_vocabulary
-from aspectmodels.errors import AspectError, BadModelError
-from aspectmodels.overrides import Overrides
-from aspectmodels.presets import Preset
+from aspectmodels.core.errors import AspectError, BadModelError
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.core.presets import Preset
 from aspectmodels.terms.model import TermModel
 
 FORMAT = 1
@@ -39,7 +39,7 @@ class DomainModel(Struct, frozen=True, dict=True):
     def blank(cls, preset: Preset = "default", overrides: Overrides | None = None) -> "DomainModel":
         """The model of a domain that nothing is known of: a generic noun-phrase grammar."""
         overrides = overrides or Overrides()
-        return cls(preset, 0, {}, induce_vocabulary((), {}, overrides), TermModel(), overrides)
+        return cls(preset, 0, {}, induce_aspects(preset, (), {}, overrides), TermModel(), overrides)
 
     @property
     def provisional(self) -> bool:

@@ -24,8 +24,6 @@ _SIGNALS = {"ASPECTSTREAM_TEST_CRASH": "SIGKILL", "ASPECTSTREAM_TEST_PAUSE": "SI
 _ARMED = {os.environ[variable]: name for variable, name in _SIGNALS.items() if variable in os.environ}
 _passes: Counter[str] = Counter()
 
-REBALANCE_FIX = os.environ.get("ASPECTSTREAM_TEST_REBALANCE_FIX") != "off"
-
 
 def reach(point: Point) -> None:
     """A variable set to POINT:N kills or stops this process the Nth time that it passes the point."""

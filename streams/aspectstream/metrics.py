@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from msgspec import Struct
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+
+from aspectstream.state.control import Activity
 
 Input = Literal["listings", "labels"]
 RecordOutcome = Literal["processed", "deleted", "superseded", "dead_letter"]
@@ -18,18 +19,6 @@ INDUCTION_BOUNDS = (0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 # Producers choose the domains, so only this many get series of their own.
 MAX_DOMAIN_LABELS = 100
 OTHER_DOMAINS = "(other)"
-
-
-class Activity(Struct, frozen=True):
-    """What one worker has done since it started.
-
-    `latency` counts listings in each bucket of LATENCY_BOUNDS, and then those beyond the last.
-    """
-
-    listings: int = 0
-    labels: int = 0
-    dead_letters: int = 0
-    latency: tuple[int, ...] = ()
 
 
 class Metrics:

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 import msgspec
 from msgspec import Meta
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 
 ENV_PREFIX = "ASPECTSTREAM_"
 CONFIG_VARIABLE = ENV_PREFIX + "CONFIG"
@@ -88,6 +88,9 @@ class Settings:
     @property
     def brokers(self) -> list[str]:
         return [address.strip() for address in self.broker.split(",")]
+
+    def topic(self, name: str) -> str:
+        return self.prefix + name
 
 
 def load_settings(config: Path | None = None, **flags: object) -> Settings:

@@ -14,27 +14,29 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 
 from aspectmodels.batches import collect_garbage_seldom
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
+from aspectmodels.core.overrides import load_overrides
+from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Outcome
-from aspectmodels.overrides import load_overrides
-from aspectmodels.records import Listing
-from aspectstream import kafka, upkeep
-from aspectstream.app import add_agents, create_app, create_lane
-from aspectstream.cluster import Cluster
-from aspectstream.context import Context
-from aspectstream.duties import patiently, together
+from aspectstream import topics
+from aspectstream.agents import upkeep
+from aspectstream.cluster.client import Cluster
+from aspectstream.cluster.status import CONSUMED, lags
+from aspectstream.engine.app import add_agents, create_app, create_lane
+from aspectstream.kafka.preflight import prepare_topics
+from aspectstream.kafka.problems import KafkaProblem, explained
 from aspectstream.leader import tidying
 from aspectstream.leader.induction import Induction
 from aspectstream.leader.replay import run_replays
 from aspectstream.logs import configure_logging
 from aspectstream.metrics import Metrics
-from aspectstream.preflight import prepare_topics
-from aspectstream.serving import Serving
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.duties import patiently, together
+from aspectstream.runtime.serving import Serving
+from aspectstream.runtime.tenure import Fenced, Tenure
 from aspectstream.settings import Settings
 from aspectstream.state.control import Heartbeat, WorkerState, erase, post
 from aspectstream.state.partition import use_scratch_folder
-from aspectstream.status import CONSUMED, lags
-from aspectstream.tenure import Fenced, Tenure
 from aspectstream.web.server import serve
 
 HEARTBEAT_SECONDS = 1.0
@@ -58,8 +60,8 @@ class Worker:
             cluster,
             self.metrics,
             Serving(cluster, self.metrics, load_overrides(settings.overrides) if settings.overrides else {}),
-            create_lane(app, "listings", kafka.LISTINGS_WORK, kafka.LISTINGS_TABLE),
-            create_lane(app, "labels", kafka.LABELS_WORK, kafka.LABELS_TABLE),
+            create_lane(app, "listings", topics.LISTINGS_WORK, topics.LISTINGS_TABLE),
+            create_lane(app, "labels", topics.LABELS_WORK, topics.LABELS_TABLE),
         )
         self._induction = Induction(self._context)
         self._loaded = False
@@ -121,8 +123,8 @@ class Worker:
         await self._app.run_until_failure()
 
     async def _hold(self, tenure: Tenure) -> None:
-        context, leader = self._context, bool(self._owned(kafka.LABELS_WORK))
-        partitions = self._owned(kafka.LISTINGS_WORK)
+        context, leader = self._context, bool(self._owned(topics.LABELS_WORK))
+        partitions = self._owned(topics.LISTINGS_WORK)
         log.info("Ready, with partitions %s%s.", partitions, ", as the leader" if leader else "")
         duties: list[Callable[[Context, Tenure], Awaitable[None]]] = [
             upkeep.report,
@@ -166,8 +168,8 @@ class Worker:
                 heartbeat = Heartbeat(
                     id=self.id,
                     state=summary[0],
-                    leader=bool(self._owned(kafka.LABELS_WORK)),
-                    partitions=self._owned(kafka.LISTINGS_WORK),
+                    leader=bool(self._owned(topics.LABELS_WORK)),
+                    partitions=self._owned(topics.LISTINGS_WORK),
                     started=self._started,
                     time=now,
                     expires=now + self.settings.session_timeout,
@@ -187,7 +189,7 @@ class Worker:
             await asyncio.sleep(HEARTBEAT_SECONDS)
             try:
                 behind = lags(self.cluster.board, await self.cluster.extents(*CONSUMED))
-            except kafka.KafkaProblem:
+            except KafkaProblem:
                 continue
             own = {(topic, n): lag for (topic, n), lag in behind.items() if n in self._owned(topic)}
             self.metrics.set_lag({(self._context.topic(topic), n): lag for (topic, n), lag in own.items()})
@@ -225,7 +227,7 @@ def run_worker(settings: Settings) -> None:
     try:
         if settings.data_dir:
             use_scratch_folder(settings.data_dir)
-        with suppress(asyncio.CancelledError), kafka.explained(settings):
+        with suppress(asyncio.CancelledError), explained(settings):
             asyncio.run(_main(settings))
     except sqlite3.OperationalError as error:
         raise AspectError(f"The tables' scratch files failed ({error}): give --data-dir more room.") from None

@@ -9,8 +9,8 @@ import pytest
 from docs.schemas.generate import TOPICS, schema
 
 import aspectmodels
-from aspectmodels.records import parse_label, parse_listing
-from aspectstream.sample.composer import labels, listings
+from aspectmodels.core.records import parse_label, parse_listing
+from aspectstream.demo.composer import labels, listings
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "messages.md").read_text(encoding="utf-8")

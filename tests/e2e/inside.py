@@ -2,8 +2,8 @@
 
 import asyncio
 
-from aspectmodels.counts import merge
-from aspectstream.cluster import Cluster
+from aspectmodels.core.counts import merge
+from aspectstream.cluster.client import Cluster
 from aspectstream.settings import Settings
 from aspectstream.state.rows import Row, decode, decode_shard, unpack
 

@@ -13,8 +13,8 @@ from tests.e2e.inside import ask, wait_model, wait_status
 
 from aspectmodels import learn
 from aspectmodels.model import DomainModel, Model
-from aspectstream import model_store
-from aspectstream.sample.composer import listings
+from aspectstream.cluster import model_store
+from aspectstream.demo.composer import listings
 from aspectstream.state.catalogue import version_message
 
 KEEP = 3

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from aspectstream.kafka import KafkaProblem
+from aspectstream.kafka.preflight import prepare_topics
+from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.local.processes import free_port
-from aspectstream.preflight import prepare_topics
 from aspectstream.settings import Settings
 
 

@@ -7,8 +7,8 @@ from aiokafka.admin import RecordsToDelete
 from tests.e2e.inside import ask, frequency_table, summed_rows, wait_status
 
 from aspectmodels import learn
-from aspectstream import kafka
-from aspectstream.sample.composer import labels, listings
+from aspectstream.demo.composer import labels, listings
+from aspectstream.kafka import clients
 
 SAMPLE = list(islice(listings(seed=2), 500))
 UPDATES = [old | {"text": new["text"]} for old, new in zip(SAMPLE[:50], listings(seed=3), strict=False)]
@@ -88,7 +88,7 @@ def test_listings_that_arrive_meanwhile_are_neither_lost_nor_overwritten(cluster
 
 def test_it_says_when_retention_has_dropped_the_start(cluster):
     async def drop(client):
-        async with kafka.admin(client.settings) as admin:
+        async with clients.admin(client.settings) as admin:
             await admin.delete_records({TopicPartition(cluster.prefix + "listings", 0): RecordsToDelete(25)})
 
     before = wait_status(cluster).domains

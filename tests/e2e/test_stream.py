@@ -6,10 +6,10 @@ from itertools import islice
 import pytest
 from tests.e2e.inside import ask, frequency_table, reasons, summed_rows, wait_model, wait_status
 
-from aspectmodels.counts import merge
+from aspectmodels.core.counts import merge
+from aspectmodels.core.records import parse_listing
 from aspectmodels.learner import count_spellings
-from aspectmodels.records import parse_listing
-from aspectstream.sample.composer import listings
+from aspectstream.demo.composer import listings
 
 SAMPLE = list(islice(listings(seed=1), 600))
 FLAGS = ("--induce-interval", "1s", "--max-domains", 12)

@@ -9,7 +9,7 @@ from tests.e2e.inside import frequency_table, summed_rows
 from tests.e2e.web.site import api, request
 
 from aspectmodels import learn
-from aspectstream.sample.composer import labels, listings
+from aspectstream.demo.composer import labels, listings
 
 SAMPLE = list(islice(listings(seed=4), 400))
 UPDATES = [old | {"text": new["text"]} for old, new in zip(SAMPLE[:40], listings(seed=5), strict=False)]

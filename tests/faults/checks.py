@@ -5,18 +5,19 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aspectmodels import Model, counts
+from aspectmodels import Model
+from aspectmodels.core import counts
+from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.learner import LISTINGS, count_spellings
-from aspectmodels.records import parse_listing
-from aspectmodels.text.analyser import Analyser
-from aspectstream import kafka
+from aspectmodels.pipelines import create_analyser
+from aspectstream import topics
 from aspectstream.state.control import Board, Snapshot
 from aspectstream.state.rows import Row, decode, decode_shard, unpack
 
-INPUTS = (kafka.LISTINGS, kafka.LABELS)
-OUTPUTS = (kafka.ASPECTS, kafka.VALIDATIONS)
-STATE = (kafka.LISTINGS_TABLE, kafka.COUNTS_TABLE, kafka.CONTROL, kafka.MODELS)
+INPUTS = (topics.LISTINGS, topics.LABELS)
+OUTPUTS = (topics.ASPECTS, topics.VALIDATIONS)
+STATE = (topics.LISTINGS_TABLE, topics.COUNTS_TABLE, topics.CONTROL, topics.MODELS)
 
 
 class Record(NamedTuple):
@@ -45,17 +46,17 @@ class Evidence:
         def event_ids(domain, version, listings):
             file = cluster.folder / "exported.model"
             cluster.run("model", "export", "--domain", domain, version, "--out", file)
-            extractor = Extractor(Model.load(file).domains[domain], Analyser(), version=version)
+            extractor = Extractor(Model.load(file).domains[domain], create_analyser(), version=version)
             return [event.event_id for event in extractor.extract(listings)]
 
-        topics = {
+        records = {
             name: [
                 Record(m.key().decode(), m.value(), m.partition(), m.offset(), dict(m.headers() or ()))
                 for m in cluster.read(name)
             ]
-            for name in (*INPUTS, *OUTPUTS, kafka.DEAD_LETTERS, *STATE)
+            for name in (*INPUTS, *OUTPUTS, topics.DEAD_LETTERS, *STATE)
         }
-        return cls(topics, status, workers, event_ids)
+        return cls(records, status, workers, event_ids)
 
     def good(self, topic):
         return [record for record in self.topics[topic] if not record.key.startswith("bad")]
@@ -66,7 +67,7 @@ class Evidence:
 
     def table_sums(self):
         rows = {}
-        for record in self.topics[kafka.LISTINGS_TABLE]:
+        for record in self.topics[topics.LISTINGS_TABLE]:
             row = decode(record.value, Row)
             if record.key not in rows or row.sequence >= rows[record.key].sequence:
                 rows[record.key] = row
@@ -87,7 +88,7 @@ def differing(ours, theirs):
 
 
 def every_record_is_answered(evidence):
-    good = evidence.good(kafka.LISTINGS)
+    good = evidence.good(topics.LISTINGS)
     deletions = Counter(record.key for record in good if record.value is None)
     for topic in OUTPUTS:
         answered = {(event.key, event.headers.get("source")) for event in evidence.topics[topic]}
@@ -96,13 +97,13 @@ def every_record_is_answered(evidence):
         tombstones = Counter(event.key for event in evidence.topics[topic] if event.value is None)
         yield from report(f"deletions with no tombstone in {topic}", deletions - tombstones)
     bad = {(r.key, r.value) for topic in INPUTS for r in evidence.topics[topic] if r.key.startswith("bad")}
-    letters = {(letter.key, letter.value) for letter in evidence.topics[kafka.DEAD_LETTERS]}
+    letters = {(letter.key, letter.value) for letter in evidence.topics[topics.DEAD_LETTERS]}
     yield from report("bad records with no dead letter", bad - letters)
     yield from report("dead letters for good records", {key for key, _ in letters - bad})
 
 
 def the_last_event_is_of_the_last_version(evidence):
-    last = {record.key: record for record in evidence.good(kafka.LISTINGS)}
+    last = {record.key: record for record in evidence.good(topics.LISTINGS)}
     places = {id: record.place if record.value else "deleted" for id, record in last.items()}
     for topic in OUTPUTS:
         found = {e.key: e.headers["source"] if e.value else "deleted" for e in evidence.topics[topic]}
@@ -110,8 +111,8 @@ def the_last_event_is_of_the_last_version(evidence):
             f"ids whose last event in {topic} is not of their last version", differing(places, found)
         )
     # The header is the worker's own claim; each version's meta is ours.
-    events = {event.key: event.value for event in evidence.topics[kafka.ASPECTS]}
-    sent = {listing["id"]: listing["meta"] for listing in evidence.survivors(kafka.LISTINGS)}
+    events = {event.key: event.value for event in evidence.topics[topics.ASPECTS]}
+    sent = {listing["id"]: listing["meta"] for listing in evidence.survivors(topics.LISTINGS)}
     heard = {id: json.loads(value)["meta"] for id, value in events.items() if value}
     yield from report("ids whose last event has another version's content", differing(sent, heard))
 
@@ -123,7 +124,7 @@ def counts_equal_an_offline_count(evidence):
         if found != expected:
             yield f"status counts {dict(found)} {topic}, and an offline count {dict(expected)}"
     offline = defaultdict(dict)
-    for listing in map(parse_listing, evidence.survivors(kafka.LISTINGS)):
+    for listing in map(parse_listing, evidence.survivors(topics.LISTINGS)):
         counts.add(offline[listing.domain], {LISTINGS: 1, **count_spellings(listing)})
     sums = evidence.table_sums()
     for domain, expected in offline.items():
@@ -137,9 +138,9 @@ def counts_equal_an_offline_count(evidence):
 
 def frequency_tables_equal_the_listings_table(evidence):
     board = Board()
-    for note in evidence.topics[kafka.CONTROL]:
+    for note in evidence.topics[topics.CONTROL]:
         board.apply(note.key.encode(), note.value)
-    shards = {(shard.partition, shard.offset): shard.value for shard in evidence.topics[kafka.COUNTS_TABLE]}
+    shards = {(shard.partition, shard.offset): shard.value for shard in evidence.topics[topics.COUNTS_TABLE]}
     tables = defaultdict(dict)
     for name, snapshot in board.all(Snapshot).items():
         partition, domain = name.split("/")
@@ -160,13 +161,13 @@ def all_workers_serve_one_model(evidence):
 
 def a_version_names_one_model(evidence):
     claims = defaultdict(set)
-    for record in evidence.topics[kafka.MODELS]:
+    for record in evidence.topics[topics.MODELS]:
         if record.key.startswith("version/") and record.value:
             entry = json.loads(record.value)
             claims[entry["domain"], entry["version"]].add(entry["digest"])
-    sources = {record.place: record.value for record in evidence.topics[kafka.LISTINGS]}
+    sources = {record.place: record.value for record in evidence.topics[topics.LISTINGS]}
     emitted = defaultdict(lambda: defaultdict(set))
-    for record in evidence.topics[kafka.ASPECTS]:
+    for record in evidence.topics[topics.ASPECTS]:
         if record.value:
             event = json.loads(record.value)
             version = event["domain"], event["model"]["version"]

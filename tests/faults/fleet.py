@@ -11,7 +11,7 @@ import time
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 from tests.e2e.cluster import COMMAND, wait_for
 
-from aspectstream import kafka
+from aspectstream import topics
 from aspectstream.local.processes import spawn, stop
 
 PARTITIONS = 4
@@ -37,18 +37,19 @@ class Fleet:
     `problems` has the workers that ended badly, and `gave_up` those that exited with a remedy.
     """
 
-    def __init__(self, cluster, broker, seed, env):
+    def __init__(self, cluster, broker, seed, command, env):
         self.cluster = cluster
         self.running = []
         self.problems = []
         self.gave_up = []
         self._broker = broker
+        self._command = command
         self._env = env
         self._rng = random.Random(seed)
         self._beats = {}
         self._board = Consumer({**cluster.client_config, "group.id": "watcher", "log_level": 0})
         self._start().wait_ready()
-        self._board.assign([TopicPartition(cluster.prefix + kafka.CONTROL, 0, OFFSET_BEGINNING)])
+        self._board.assign([TopicPartition(cluster.prefix + topics.CONTROL, 0, OFFSET_BEGINNING)])
 
     def close(self):
         self._board.close()
@@ -113,7 +114,9 @@ class Fleet:
 
     def _start(self, env=None, data_dir=None):
         env = self._env | (env or {})
-        self.running.append(self.cluster.start_worker(*FLAGS, env=env, data_dir=data_dir, wait=False))
+        self.running.append(
+            self.cluster.start_worker(*FLAGS, env=env, data_dir=data_dir, wait=False, command=self._command)
+        )
         return self.running[-1]
 
     def _remove(self, worker):

@@ -4,7 +4,8 @@ import random
 import time
 from dataclasses import dataclass, field
 
-from tests.e2e.cluster import Cluster, wait_for
+from tests.e2e.cluster import COMMAND, Cluster, wait_for
+from tests.faults import lossy_worker
 from tests.faults.checks import CHECKS, Evidence
 from tests.faults.fleet import COMMIT_STEPS, DEADLINE, INDUCTION_STEPS, Fleet
 from tests.faults.workload import Feeder
@@ -38,13 +39,13 @@ def plan(seed):
 def run(seed, records, faults, folder, *, rebalance_fix=True):
     """The seed fixes the records, the faults and their victims; the machine decides their timing."""
     result = Result(seed)
-    env = {} if rebalance_fix else {"ASPECTSTREAM_TEST_REBALANCE_FIX": "off"}
+    command, env = (COMMAND, {}) if rebalance_fix else (lossy_worker.COMMAND, {"LOSE_SILENTLY": "1"})
     with (
         LocalBroker(folder / "kafka", free_port()) as broker,
         Cluster(broker.address, folder) as cluster,
         (folder / "faults.log").open("w", buffering=1) as diary,
     ):
-        fleet, fault = Fleet(cluster, broker, seed, env), "the start"
+        fleet, fault = Fleet(cluster, broker, seed, command, env), "the start"
         try:
             with Feeder(cluster, seed) as feeder:
                 for done, fault in enumerate(faults, 1):

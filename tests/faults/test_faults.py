@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 from tests.faults import checks, harness
 
-from aspectstream import faults, kafka
+from aspectstream import faults, topics
 from aspectstream.state.rows import encode_shard
 
 
@@ -19,7 +19,7 @@ def result(tmp_path_factory):
 
 def test_nothing_is_lost_or_counted_twice(result):
     assert result.problems == []
-    assert result.records >= 1_500 and result.evidence.topics[kafka.DEAD_LETTERS]
+    assert result.records >= 1_500 and result.evidence.topics[topics.DEAD_LETTERS]
 
 
 def test_the_loss_is_reported_when_the_rebalance_fix_is_off(tmp_path):
@@ -52,17 +52,17 @@ def emit_under_another_model(records):
 @pytest.mark.parametrize(
     ("check", "topic", "damage"),
     [
-        (checks.every_record_is_answered, kafka.VALIDATIONS, lose_an_id),
-        (checks.every_record_is_answered, kafka.DEAD_LETTERS, lose_an_id),
-        (checks.the_last_event_is_of_the_last_version, kafka.ASPECTS, reorder),
-        (checks.counts_equal_an_offline_count, kafka.LISTINGS_TABLE, lambda records: records[:100]),
-        (checks.frequency_tables_equal_the_listings_table, kafka.COUNTS_TABLE, blank_a_shard),
-        (checks.a_version_names_one_model, kafka.ASPECTS, emit_under_another_model),
+        (checks.every_record_is_answered, topics.VALIDATIONS, lose_an_id),
+        (checks.every_record_is_answered, topics.DEAD_LETTERS, lose_an_id),
+        (checks.the_last_event_is_of_the_last_version, topics.ASPECTS, reorder),
+        (checks.counts_equal_an_offline_count, topics.LISTINGS_TABLE, lambda records: records[:100]),
+        (checks.frequency_tables_equal_the_listings_table, topics.COUNTS_TABLE, blank_a_shard),
+        (checks.a_version_names_one_model, topics.ASPECTS, emit_under_another_model),
     ],
 )
 def test_each_check_notices_its_damage(result, check, topic, damage):
-    topics = result.evidence.topics
-    assert list(check(replace(result.evidence, topics=topics | {topic: damage(topics[topic])})))
+    held = result.evidence.topics
+    assert list(check(replace(result.evidence, topics=held | {topic: damage(held[topic])})))
 
 
 def test_a_worker_on_an_old_model_is_noticed(result):

@@ -7,7 +7,7 @@ import threading
 
 from confluent_kafka import Producer
 
-from aspectstream.sample.composer import DOMAINS, labels, listings
+from aspectstream.demo.composer import DOMAINS, labels, listings
 
 SHARES = {"new": 72, "update": 15, "deletion": 5, "duplicate": 5, "bad": 2, "label": 1}
 BAD_VALUES = (b'{"id": ', b"[1]", b'{"id": "x"}', b"\xff\xfe", b'{"id": "x", "text": "a", "lang": "tlh"}')

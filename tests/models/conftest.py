@@ -3,15 +3,15 @@ from itertools import islice
 import pytest
 
 import aspectmodels
+from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Extractor
-from aspectmodels.records import Listing
-from aspectmodels.text.analyser import Analyser
-from aspectstream.sample.composer import listings
+from aspectmodels.pipelines import create_analyser
+from aspectstream.demo.composer import listings
 
 
 @pytest.fixture(scope="session")
 def analyser():
-    return Analyser()
+    return create_analyser()
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,10 @@ from tests.models.tagged import drawn, spans
 from tests.models.text.test_tokenizer import noisy_text
 
 import aspectmodels
-from aspectmodels import AspectError, BadRecordError, batches, counts, learner
+from aspectmodels import AspectError, BadRecordError, batches, learner
+from aspectmodels.core import counts
+from aspectmodels.core.records import Listing, parse_listing
 from aspectmodels.extractor import Extractor
-from aspectmodels.records import Listing, parse_listing
 from aspectmodels.vocabulary import diff, vocabulary
 
 tables = st.dictionaries(st.sampled_from("abcde"), st.integers(1, 9))

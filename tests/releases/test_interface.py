@@ -10,7 +10,7 @@ import pytest
 from tests.e2e.cluster import run_cli
 
 from aspectmodels import Model
-from aspectstream.sample.composer import labels, listings
+from aspectstream.demo.composer import labels, listings
 
 
 def interface(python):

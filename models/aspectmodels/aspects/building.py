@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from aspectmodels.aspects.tree import Tree
-from aspectmodels.aspects.typing import modifier_type
-from aspectmodels.events import Aspect, Head, Modifier, Span
+from aspectmodels.aspects.tree import Tree, modifier_type
+from aspectmodels.core.events import Aspect, Head, Modifier, Span
 from aspectmodels.text.document import Token
 from aspectmodels.text.quantities import QUANTITY_TAGS, quantity
 
 
-class Reading(Struct, frozen=True, gc=False):
+class HeadReading(Struct, frozen=True, gc=False):
     """What is known of the aspect that one token heads."""
 
     lemma: str
@@ -25,7 +24,7 @@ def build_aspect(
     tokens: Sequence[Token],
     tags: Sequence[str],
     tree: Tree,
-    readings: Mapping[int, Reading],
+    readings: Mapping[int, HeadReading],
     score: float,
     negated: bool,
 ) -> Aspect:

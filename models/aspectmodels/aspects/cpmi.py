@@ -1,8 +1,6 @@
-"""Corpus-level significant PMI (Damani and Ghonge 2013) over the clustered noun phrases."""
+"""Corpus-level significant PMI (Damani and Ghonge 2013)."""
 
 import math
-from collections import Counter
-from collections.abc import Container, Iterable
 
 Words = tuple[str, ...]
 
@@ -15,34 +13,3 @@ def cpmi(together: int, first: int, second: int, size: int, delta: float = DELTA
         return UNSEEN
     expected = first * second / size + math.sqrt(first) * math.sqrt(math.log(delta) / -2)
     return math.log(together / expected)
-
-
-class Association:
-    """Counts n-grams, and the phrases in which an n-gram precedes a head, next to it or not."""
-
-    def __init__(
-        self, phrases: Iterable[tuple[Words, int]], heads: Container[str], delta: float = DELTA
-    ) -> None:
-        self._delta = delta
-        self._size = 0
-        self._ngrams: Counter[Words] = Counter()
-        self._modifies: Counter[tuple[Words, str]] = Counter()
-        for words, uses in phrases:
-            self._size += uses * len(words)
-            pairs: set[tuple[Words, str]] = set()
-            for end in range(1, len(words) + 1):
-                later_heads = [word for word in words[end:] if word in heads]
-                for start in range(end):
-                    self._ngrams[words[start:end]] += uses
-                    pairs.update((words[start:end], head) for head in later_heads)
-            for pair in pairs:
-                self._modifies[pair] += uses
-
-    def with_head(self, modifier: Words, head: str) -> float:
-        return self._cpmi(self._modifies[modifier, head], modifier, (head,))
-
-    def adjacent(self, first: Words, second: Words) -> float:
-        return self._cpmi(self._ngrams[first + second], first, second)
-
-    def _cpmi(self, together: int, first: Words, second: Words) -> float:
-        return cpmi(together, self._ngrams[first], self._ngrams[second], self._size, self._delta)

@@ -2,14 +2,14 @@
 
 from msgspec import Struct, field
 
-from aspectmodels.text.retagging import Role
+from aspectmodels.text.en.retagging import Role
 
 # A pattern's element is a run of symbols: lower-case words, tags, or one reference to a cluster.
 Element = tuple[str, ...]
 REFERENCE = "@"
 
 
-class Pattern(Struct, frozen=True, array_like=True, order=True):
+class AspectPattern(Struct, frozen=True, array_like=True, order=True):
     """A structured aspect pattern. `head` is a cluster's lemma, or a tag once generalised."""
 
     head: str
@@ -23,7 +23,7 @@ class Pattern(Struct, frozen=True, array_like=True, order=True):
 class ScoredPattern(Struct, frozen=True, array_like=True):
     """`score` is in [0, 1]. `nu` is the paper's score, and None where that is infinite."""
 
-    pattern: Pattern
+    pattern: AspectPattern
     count: int
     score: float
     nu: float | None = None
@@ -68,7 +68,7 @@ class Grammar(Struct, frozen=True):
 class AspectModel(Struct, frozen=True):
     """`words` is the size of the corpus, and `evaluative` how much it reads like reviews.
 
-    Without a `grammar`, the patterns themselves are matched.
+    The paper preset learns no `grammar`.
     """
 
     words: int = 0

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aspectmodels.text import english
 from aspectmodels.text.document import Sentence
+from aspectmodels.text.en import english
 
 _CUES = english.groups("negation")
 _NOT = _CUES["not"]

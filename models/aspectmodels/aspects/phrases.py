@@ -5,11 +5,11 @@ from sys import intern
 
 from msgspec import Struct
 
-from aspectmodels.counts import of_kind
-from aspectmodels.presets import Preset
-from aspectmodels.text.chunking import letters, noun_phrases
+from aspectmodels.core.counts import of_kind
+from aspectmodels.core.presets import Preset
 from aspectmodels.text.document import Document, Sentence, Token
-from aspectmodels.text.retagging import repaired_tags
+from aspectmodels.text.en.chunking import letters, noun_phrases
+from aspectmodels.text.en.retagging import repaired_tags
 
 PHRASE = "p"
 

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from aspectmodels.aspects.model import ModifierCount, ValueCount
-from aspectmodels.aspects.tree import Tree
-from aspectmodels.aspects.typing import modifier_type
+from aspectmodels.aspects.tree import Tree, modifier_type
 from aspectmodels.text.quantities import QUANTITY_TAGS, Value, quantity
 
 SHOWN = 30
 
 
-class Tally:
+class ModifierTally:
     def __init__(self) -> None:
         self._modifiers: dict[str, dict[tuple[str, str], int]] = defaultdict(lambda: defaultdict(int))
         self._values: dict[str, dict[tuple[Value, str | None], int]] = defaultdict(lambda: defaultdict(int))

@@ -1,5 +1,8 @@
 """The shape of an aspect over a run of tokens, which both presets produce."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -21,3 +24,7 @@ class Tree(Struct, frozen=True, gc=False):
 
     def with_modifiers(self, *modifiers: "Tree") -> "Tree":
         return Tree(self.first, self.last, True, modifiers)
+
+
+def modifier_type(tags: Sequence[str]) -> Literal["qualifier", "quantifier"]:
+    return "quantifier" if len(tags) == 1 and tags[0] == "CD" else "qualifier"

@@ -1,1 +1,1 @@
-"""Term validation by Formal Concept Analysis (Melo Mora and Toussaint, ICFCA 2015)."""
+"""Term validation (Melo Mora and Toussaint, ICFCA 2015): occurrences as the objects of `fca`."""

@@ -6,22 +6,22 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
-from aspectmodels.events import Aspect
-from aspectmodels.terms.domain import domain_context
-from aspectmodels.terms.emerging import own_patterns, phrase_patterns, word_classes
-from aspectmodels.terms.evidence import LabelEvidence
-from aspectmodels.terms.examples import (
+from aspectmodels.core.events import Aspect
+from aspectmodels.fca.hypotheses import minimal_hypotheses
+from aspectmodels.terms.labels.evidence import LabelEvidence
+from aspectmodels.terms.labels.examples import (
     Example,
-    candidate_finder,
+    candidate_spotter,
     canonical,
     contradictions,
     gather_examples,
     paper_rows,
     spellings,
 )
-from aspectmodels.terms.hypotheses import minimal_hypotheses
 from aspectmodels.terms.model import Candidate, DomainContext, TermModel
-from aspectmodels.terms.weak import induce_weak
+from aspectmodels.terms.weighted.domain import domain_context
+from aspectmodels.terms.weighted.emerging import own_patterns, phrase_patterns, word_classes
+from aspectmodels.terms.weighted.weak import induce_weak
 from aspectmodels.text.document import Document
 
 FindAspects = Callable[[Document], Sequence[Aspect]]
@@ -88,7 +88,7 @@ def _domain(
     fingerprint = _fingerprint(aspects)
     if known and known.fingerprint == fingerprint:
         return known
-    return domain_context(labels, aspects, candidate_finder(listed, ()), fingerprint)
+    return domain_context(labels, aspects, candidate_spotter(listed, ()), fingerprint)
 
 
 def _candidate(term: str, examples: Sequence[Example], method: str, known: Candidate | None) -> Candidate:

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Mapping, Sequence
 
-from aspectmodels.events import Aspect, Basis, Hypothesis
+from aspectmodels.core.events import Aspect, Basis, Hypothesis
+from aspectmodels.fca.hypotheses import HypothesisIndex
 from aspectmodels.terms.attributes import context_keys, paper_attributes, phrase, word_class
-from aspectmodels.terms.hypotheses import HypothesisIndex
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import Passage
 from aspectmodels.terms.patterns import ANY, as_hypotheses, strongest
-from aspectmodels.terms.spans import UNSEEN, SpanDescriber, possible_terms
+from aspectmodels.terms.weighted.spans import UNSEEN, SpanDescriber, possible_terms
 
 
 def strict_indexes(model: TermModel, preset: str) -> dict[str, HypothesisIndex]:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from aspectmodels.events import Hypothesis
+from aspectmodels.core.events import Hypothesis
 from aspectmodels.terms.patterns import Patterns
 
 

@@ -10,8 +10,8 @@ from itertools import chain
 
 from msgspec import Struct
 
-from aspectmodels.events import Hypothesis
-from aspectmodels.terms.stability import stability
+from aspectmodels.core.events import Hypothesis
+from aspectmodels.fca.stability import stability
 
 # Only the strongest matches vote, so that an event can list every cause of its verdict.
 MAX_VOTES = 20
@@ -19,10 +19,10 @@ MAX_VOTES = 20
 # Every occurrence has this attribute, so its pattern carries the prior.
 ANY = "candidate=any"
 
-Row = Collection[str]
+Attributes = Collection[str]
 
 
-class Pattern(Struct, frozen=True, array_like=True, gc=False):
+class WeightedPattern(Struct, frozen=True, array_like=True, gc=False):
     weight: float
     positives: int
     negatives: int
@@ -34,13 +34,13 @@ class Pattern(Struct, frozen=True, array_like=True, gc=False):
         return Hypothesis("-", attributes, self.negatives, self.stability, self.positives, self.weight)
 
 
-Patterns = dict[str, Pattern]
+Patterns = dict[str, WeightedPattern]
 
 
 class Extents:
     """The positive and the negative rows of a context, and how many of each hold each key."""
 
-    def __init__(self, positives: Sequence[Row], negatives: Sequence[Row]) -> None:
+    def __init__(self, positives: Sequence[Attributes], negatives: Sequence[Attributes]) -> None:
         self._sides = positives, negatives
         self._plus, self._minus = (Counter(chain.from_iterable(rows)) for rows in self._sides)
 
@@ -50,14 +50,14 @@ class Extents:
 
     def patterns(self, weights: Mapping[str, float]) -> Patterns:
         rounded = {key: round(weight, 2) for key, weight in sorted(weights.items())}
-        extents: dict[str, list[Row]] = defaultdict(list)
+        extents: dict[str, list[Attributes]] = defaultdict(list)
         for rows, sign in zip(self._sides, (1, -1), strict=True):
             wanted = {key for key, weight in rounded.items() if weight * sign > 0}
             for row in rows:
                 for key in wanted.intersection(row):
                     extents[key].append(row)
         return {
-            key: Pattern(weight, self._plus[key], self._minus[key], stability(extents[key]))
+            key: WeightedPattern(weight, self._plus[key], self._minus[key], stability(extents[key]))
             for key, weight in rounded.items()
             if key in extents
         }

@@ -1,18 +1,17 @@
-"""Judges each occurrence of a candidate, and lets labelled verdicts correct the aspects."""
+"""Judges each occurrence of a candidate."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from aspectmodels.events import Aspect, Hypothesis, Validation, Verdict
-from aspectmodels.terms.examples import candidate_finder
-from aspectmodels.terms.finder import Finder
+from aspectmodels.core.events import Aspect, Hypothesis, Validation, Verdict
+from aspectmodels.fca.verdict import decide
 from aspectmodels.terms.judge import Judge, strict_indexes
+from aspectmodels.terms.labels.examples import candidate_spotter
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
-from aspectmodels.terms.refine import refine
-from aspectmodels.terms.spans import with_nested
-from aspectmodels.terms.verdict import decide
-from aspectmodels.terms.weak import Frame, frame_to_judge, weak_hypotheses
+from aspectmodels.terms.spotting import Spotter
+from aspectmodels.terms.weighted.spans import with_nested
+from aspectmodels.terms.weighted.weak import Frame, frame_to_judge, weak_hypotheses
 from aspectmodels.text.document import Document
 
 _CACHED_DECISIONS = 20_000
@@ -22,10 +21,9 @@ _INFLECTED = frozenset({"VBD", "VBN", "VBG", "JJR", "JJS", "RBR", "RBS"})
 
 class Validator:
     def __init__(self, model: TermModel, preset: str) -> None:
-        self.refines = bool(model.labelled)
         self._model = model
-        self._labelled = candidate_finder({term: own.spellings for term, own in model.labelled.items()}, ())
-        self._all = Finder((term.split(" "), term) for term in (*model.labelled, *model.induced))
+        self._labelled = candidate_spotter({term: own.spellings for term, own in model.labelled.items()}, ())
+        self._all = Spotter((term.split(" "), term) for term in (*model.labelled, *model.induced))
         self._strict = strict_indexes(model, preset)
         self._decide_weakly = lru_cache(_CACHED_DECISIONS)(partial(_weak_decision, model))
 
@@ -33,15 +31,6 @@ class Validator:
         """An entry for each occurrence, in the order of the text. Labels always outweigh weak examples."""
         validations = self._from_weak_examples(document, {aspect.head.end for aspect in with_nested(aspects)})
         return self._from_labels(document, aspects, validations) if self._model.labelled else validations
-
-    def refine(
-        self, document: Document, aspects: Sequence[Aspect], validations: Sequence[Validation]
-    ) -> list[Aspect]:
-        """Verdicts from other candidates' labels count only if labels covered whole texts."""
-        whole_texts = bool(self._model.domain and self._model.domain.discovers)
-        trusted = ("labels", "domain") if whole_texts else ("labels",)
-        decided = [v for v in validations if v.basis in trusted and v.verdict != "undetermined"]
-        return refine(document, aspects, decided, whole_texts) if decided else list(aspects)
 
     def _from_weak_examples(self, document: Document, heads: set[int]) -> list[Validation]:
         validations = []

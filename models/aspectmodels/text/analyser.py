@@ -1,32 +1,33 @@
 """Texts to tagged documents: tokenize, count spellings, recase, tag."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from aspectmodels.errors import AspectError
-from aspectmodels.presets import Preset
+from aspectmodels.core.errors import AspectError
+from aspectmodels.core.presets import Preset
 from aspectmodels.text.document import Document
 from aspectmodels.text.orthography import recase, spelling_keys
-from aspectmodels.text.pipelines import locate_pipeline
 from aspectmodels.text.tokenizer import tokenize
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from aspectmodels.text.tagging import Tagger
+    from aspectmodels.text.tagging.tagger import Tagger
 
 _NO_ORTHOGRAPHY: Mapping[str, str] = MappingProxyType({})
 
 
 class Analyser:
-    """Loads each language's pipeline on first use. `spacy_model` serves the language that it is of.
+    """Loads each language's pipeline on first use. `spacy_model` serves the language that it is of,
+    and `locate` gives the name or folder of any other's.
 
     Not thread-safe: use it from one thread at a time.
     """
 
-    def __init__(self, spacy_model: str | None = None) -> None:
+    def __init__(self, locate: Callable[[str], str], spacy_model: str | None = None) -> None:
+        self._locate = locate
         self._spacy_model = spacy_model
         self._taggers: dict[str, Tagger] = {}
 
@@ -55,15 +56,15 @@ class Analyser:
             self._adopt(load_pipeline(self._spacy_model))
             self._spacy_model = None
         if lang not in self._taggers:
-            self._adopt(load_pipeline(locate_pipeline(lang)))
+            self._adopt(load_pipeline(self._locate(lang)))
         return self._taggers[lang]
 
     def _adopt(self, nlp: "Language") -> None:
-        from aspectmodels.text import tagging, window_tagger
+        from aspectmodels.text.tagging import tagger, window_tagger
 
         quick = window_tagger.is_supported(nlp)
         self._taggers[str(nlp.lang)] = (
-            window_tagger.WindowTagger(nlp) if quick else tagging.PipelineTagger(nlp)
+            window_tagger.WindowTagger(nlp) if quick else tagger.PipelineTagger(nlp)
         )
 
 

@@ -7,10 +7,10 @@ joined by spaces.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from aspectmodels.counts import of_kind
-from aspectmodels.presets import Preset
-from aspectmodels.text import english
+from aspectmodels.core.counts import of_kind
+from aspectmodels.core.presets import Preset
 from aspectmodels.text.document import Sentence, Token
+from aspectmodels.text.en import english
 
 SPELLING = "o"
 UNINFORMATIVE = "u"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from aspectmodels.text import english
+from aspectmodels.text.en import english
 
 Number = int | float
 Value = Number | tuple[Number, ...]

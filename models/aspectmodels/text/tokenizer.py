@@ -6,8 +6,8 @@ Every repetition in the pattern is bounded or consumes what it scans, so time is
 import re
 from itertools import pairwise
 
-from aspectmodels.text import english
 from aspectmodels.text.document import Sentence, Token
+from aspectmodels.text.en import english
 from aspectmodels.text.markup import visible_text
 from aspectmodels.text.quantities import MEASURE, NAMED_MEASURE, NUMBER_NAME, NUMERAL
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from aspectmodels.errors import BadRecordError
+from aspectmodels.core.errors import BadRecordError
+from aspectmodels.core.presets import Preset
+from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Outcome
 from aspectmodels.learner import count_listings, count_spellings
-from aspectmodels.presets import Preset
-from aspectmodels.records import Listing
 from aspectmodels.text.analyser import Analyser
-from aspectstream.kafka import MAX_RECORD_BYTES
-from aspectstream.serving import Served
+from aspectstream.runtime.serving import Served
 from aspectstream.state.rows import Stage, pack, unpack
+from aspectstream.topics import MAX_RECORD_BYTES
 
 
-class Analysis(NamedTuple):
+class AnalysedListing(NamedTuple):
     """`payload` is the listing's packed counts. The passes of a replay that only count fill no more."""
 
     domain: str
@@ -29,18 +29,21 @@ class Analysis(NamedTuple):
     unknown_heads: int = 0
 
 
-def extract(served: Served, listings: Sequence[Listing]) -> list[Analysis | BadRecordError]:
+def extract(served: Served, listings: Sequence[Listing]) -> list[AnalysedListing | BadRecordError]:
     return [_encoded(outcome, served.stage) for outcome in served.extractor.process(listings)]
 
 
 def recount(
     analyser: Analyser, orthography: Mapping[str, str], preset: Preset, listings: Sequence[Listing]
-) -> list[Analysis]:
+) -> list[AnalysedListing]:
     counted = count_listings(analyser, listings, orthography, preset)
-    return [Analysis(listing.domain, pack(counts)) for listing, counts in zip(listings, counted, strict=True)]
+    return [
+        AnalysedListing(listing.domain, pack(counts))
+        for listing, counts in zip(listings, counted, strict=True)
+    ]
 
 
-def respell(held: Sequence[tuple[Listing, bytes]]) -> list[Analysis]:
+def respell(held: Sequence[tuple[Listing, bytes]]) -> list[AnalysedListing]:
     """Replace the spellings in each listing's counts. The rest stays, so the tables are whole meanwhile."""
     results = []
     for listing, payload in held:
@@ -48,11 +51,11 @@ def respell(held: Sequence[tuple[Listing, bytes]]) -> list[Analysis]:
         kinds = tuple({key.partition("\t")[0] + "\t" for key in fresh})
         counts = unpack(payload)
         renewed = {key: count for key, count in counts.items() if not key.startswith(kinds)} | fresh
-        results.append(Analysis(listing.domain, payload if renewed == counts else pack(renewed)))
+        results.append(AnalysedListing(listing.domain, payload if renewed == counts else pack(renewed)))
     return results
 
 
-def _encoded(outcome: Outcome, stage: Stage) -> Analysis | BadRecordError:
+def _encoded(outcome: Outcome, stage: Stage) -> AnalysedListing | BadRecordError:
     payload = pack(outcome.counts)
     aspects, terms = msgspec.json.encode(outcome.aspects), msgspec.json.encode(outcome.terms)
     if (size := max(len(payload), len(aspects), len(terms))) > MAX_RECORD_BYTES:
@@ -61,6 +64,6 @@ def _encoded(outcome: Outcome, stage: Stage) -> Analysis | BadRecordError:
             f"Its event would have {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}. Split the text.",
         )
     bare = not outcome.aspects.aspects
-    return Analysis(
+    return AnalysedListing(
         outcome.aspects.domain, payload, stage, aspects, terms, bare, outcome.heads, outcome.unknown_heads
     )

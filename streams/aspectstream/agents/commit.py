@@ -4,15 +4,15 @@ import logging
 from collections import Counter
 from dataclasses import dataclass, field
 
-from aspectmodels.errors import BadRecordError
+from aspectmodels.core.errors import BadRecordError
 from aspectstream import faults
-from aspectstream.context import Context, Lane
-from aspectstream.dead_letters import Refusal
 from aspectstream.metrics import RecordOutcome
+from aspectstream.runtime.context import Context, Lane
+from aspectstream.runtime.tenure import Fenced, Offsets, Tenure
 from aspectstream.state.rows import Row, Stage, encode
 from aspectstream.state.work import Op, Task, Ticket, order
-from aspectstream.tenure import Fenced, Offsets, Tenure
-from aspectstream.transfer import Message
+from aspectstream.topics import Outgoing
+from aspectstream.wire.dead_letters import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class Changes:
 
     context: Context
     lane: Lane
-    outputs: list[Message] = field(default_factory=list)
+    outputs: list[Outgoing] = field(default_factory=list)
     rows: dict[int, dict[bytes, Row]] = field(default_factory=dict)
     published: list[float] = field(default_factory=list)
     outcomes: Counter[RecordOutcome] = field(default_factory=Counter)
@@ -65,7 +65,7 @@ class Changes:
 async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
     context, lane = changes.context, changes.lane
     changelog = [
-        Message(lane.changelog, id, encode(row), None, number)
+        Outgoing(lane.changelog, id, encode(row), None, number)
         for number, rows in changes.rows.items()
         for id, row in rows.items()
     ]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from aspectmodels.errors import AspectError, BadRecordError
+from aspectmodels.core.errors import AspectError, BadRecordError
 
 log = logging.getLogger(__name__)
 

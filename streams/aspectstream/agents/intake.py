@@ -5,14 +5,14 @@ A listing then counts once, whatever key and partitioner its producer used.
 
 from aiokafka import ConsumerRecord
 
-from aspectmodels.errors import BadRecordError
+from aspectmodels.core.errors import BadRecordError
 from aspectstream import faults
-from aspectstream.context import Context, Lane
-from aspectstream.dead_letters import Refusal
-from aspectstream.decoding import identify
+from aspectstream.runtime.context import Context, Lane
+from aspectstream.runtime.tenure import Offsets, Tenure
 from aspectstream.state.rows import Position
 from aspectstream.state.work import Op, Ticket, order
-from aspectstream.tenure import Offsets, Tenure
+from aspectstream.wire.dead_letters import Refusal
+from aspectstream.wire.decoding import identify
 
 
 async def take_in(

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from aiokafka import ConsumerRecord
 
-from aspectmodels.errors import BadRecordError
+from aspectmodels.core.errors import BadRecordError
+from aspectmodels.core.records import Label
 from aspectmodels.learner import read_labels
-from aspectmodels.records import Label
 from aspectstream.agents.commit import Changes, commit
 from aspectstream.agents.guards import admit, isolated
-from aspectstream.context import Context, Lane
-from aspectstream.decoding import decode_label
-from aspectstream.kafka import MAX_RECORD_BYTES
+from aspectstream.runtime.context import Context, Lane
+from aspectstream.runtime.tenure import Offsets, Tenure
 from aspectstream.state.rows import Stage, pack
 from aspectstream.state.work import Op, Task
-from aspectstream.tenure import Offsets, Tenure
+from aspectstream.topics import MAX_RECORD_BYTES
+from aspectstream.wire.decoding import decode_label
 
 
 async def keep_labels(

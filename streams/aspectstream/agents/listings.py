@@ -7,23 +7,23 @@ from typing import Any
 
 from aiokafka import ConsumerRecord
 
-from aspectmodels.errors import BadModelError, BadRecordError
-from aspectstream import kafka, model_store
-from aspectstream.agents.analysis import Analysis, extract, recount, respell
+from aspectmodels.core.errors import BadModelError, BadRecordError
+from aspectstream import topics
+from aspectstream.agents.analysis import AnalysedListing, extract, recount, respell
 from aspectstream.agents.commit import Changes, commit
 from aspectstream.agents.guards import admit, isolated
-from aspectstream.context import Context, Lane
-from aspectstream.decoding import decode_listing
-from aspectstream.replay_plan import validations_topic
+from aspectstream.cluster import model_store
+from aspectstream.runtime.context import Context, Lane
+from aspectstream.runtime.tenure import Offsets, Tenure
 from aspectstream.state.rows import Row, Stage, unpack
 from aspectstream.state.work import Op, Task
-from aspectstream.tenure import Offsets, Tenure
-from aspectstream.transfer import Message
+from aspectstream.topics import Outgoing, validations_topic
+from aspectstream.wire.decoding import decode_listing
 
 # So much takes about a tenth of a second to analyse.
 BRIEF_BYTES = 32_000
 
-Results = dict[int, Analysis | BadRecordError]
+Results = dict[int, AnalysedListing | BadRecordError]
 
 
 class ListingAgent:
@@ -87,7 +87,7 @@ class ListingAgent:
         )
 
 
-def _settle(changes: Changes, task: Task, result: Analysis | BadRecordError | None) -> None:
+def _settle(changes: Changes, task: Task, result: AnalysedListing | BadRecordError | None) -> None:
     op = task.ticket.op
     if changes.is_news(task):
         _take_version(changes, task, result)
@@ -101,7 +101,7 @@ def _settle(changes: Changes, task: Task, result: Analysis | BadRecordError | No
         _revisit(changes, task, current, result)
 
 
-def _take_version(changes: Changes, task: Task, result: Analysis | BadRecordError | None) -> None:
+def _take_version(changes: Changes, task: Task, result: AnalysedListing | BadRecordError | None) -> None:
     if task.value is None:
         _emit(changes, task, None, None)
         changes.write(task, "", Stage.DELETED)
@@ -118,7 +118,7 @@ def _take_version(changes: Changes, task: Task, result: Analysis | BadRecordErro
         changes.outcomes["processed"] += 1
 
 
-def _revisit(changes: Changes, task: Task, row: Row, result: Analysis | BadRecordError | None) -> None:
+def _revisit(changes: Changes, task: Task, row: Row, result: AnalysedListing | BadRecordError | None) -> None:
     """A task about the version that the table already holds."""
     op = task.ticket.op
     if isinstance(result, BadRecordError):
@@ -142,15 +142,15 @@ def _emit(changes: Changes, task: Task, aspects: bytes | None, terms: bytes | No
     position, other = task.ticket.position, task.ticket.to_topic
     headers = [("source", b"%d:%d" % (position.partition, position.offset))] if aspects else None
     changes.outputs += (
-        Message(other or kafka.ASPECTS, task.id, aspects, headers),
-        Message(validations_topic(other) if other else kafka.VALIDATIONS, task.id, terms, headers),
+        Outgoing(other or topics.ASPECTS, task.id, aspects, headers),
+        Outgoing(validations_topic(other) if other else topics.VALIDATIONS, task.id, terms, headers),
     )
 
 
 def _measure(context: Context, results: Results) -> None:
-    by_domain: dict[str, list[Analysis]] = defaultdict(list)
+    by_domain: dict[str, list[AnalysedListing]] = defaultdict(list)
     for result in results.values():
-        if isinstance(result, Analysis) and result.aspects:
+        if isinstance(result, AnalysedListing) and result.aspects:
             by_domain[result.domain].append(result)
     for domain, analyses in by_domain.items():
         context.metrics.count_analysis(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aspectstream.cli.options import CONNECTION, JsonLines, with_settings
-from aspectstream.cli.terminal import counted, printable, say
+from aspectstream.cli.output.terminal import counted, printable, say
 from aspectstream.settings import Settings
 
 app = typer.Typer(
@@ -31,7 +31,7 @@ def reasons(settings: Settings) -> None:
     """
     import asyncio
 
-    from aspectstream.resubmission import letters
+    from aspectstream.wire.resubmission import letters
 
     counts: Counter[str] = Counter()
     messages: dict[str, str] = {}
@@ -57,8 +57,8 @@ def list_letters(settings: Settings, reason: Reasons = None, as_json: JsonLines 
     """
     import asyncio
 
-    from aspectstream.cli.printer import Printer
-    from aspectstream.resubmission import letters
+    from aspectstream.cli.output.printer import Printer
+    from aspectstream.wire.resubmission import letters
 
     async def show() -> None:
         printer, found = Printer("dead-letters", as_json), False
@@ -86,7 +86,7 @@ def resubmit(
     """
     import asyncio
 
-    from aspectstream import resubmission
+    from aspectstream.wire import resubmission
 
     outcomes = asyncio.run(resubmission.resubmit(settings, reason or (), dry_run=dry_run))
     say(f"{'Would resubmit' if dry_run else 'Resubmitted'} {counted(outcomes['sent'], 'record')}.")

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
+from aspectstream.cli.output.terminal import say
 from aspectstream.cli.reading import with_reader
-from aspectstream.cli.terminal import say
 from aspectstream.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from aspectstream.files.reader import Reader
+    from aspectstream.files.reader import FileReader
 
 KAFKA_PORT = 9092
 
 
 @with_reader
 def demo(
-    reader: "Reader",
+    reader: "FileReader",
     file: Annotated[Path | None, typer.Argument(help="Your listings, in place of the sample.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the dashboard.")] = False,
     port: Annotated[
@@ -42,8 +42,9 @@ def demo(
     import threading
     import webbrowser
 
-    from aspectmodels.text.pipelines import locate_pipeline
-    from aspectstream.cli import showcase
+    from aspectmodels.pipelines import locate_pipeline
+    from aspectstream.cli.output.commentary import Commentary
+    from aspectstream.demo import showcase
     from aspectstream.local.broker import LocalBroker
     from aspectstream.local.processes import free_port, interrupt_on_termination
 
@@ -70,11 +71,12 @@ def demo(
         settings = replace(settings, port=port or free_port(Settings.port), spacy_model=spacy_model)
 
         say("Starting a worker.")
-        worker = showcase.WorkerProcess(settings, folder, None if broker else showcase.own_environment())
+        commentary, env = Commentary(), None if broker else showcase.own_environment()
+        worker = showcase.WorkerProcess(settings, folder, env, commentary)
         running.callback(worker.stop)
         running.callback(say, "Stopping.")
         worker.wait_ready()
         say(f"Dashboard: {worker.url}   Kafka: {settings.broker}   Ctrl-C stops the demo.")
         if not no_browser and showcase.has_desktop():
             threading.Thread(target=webbrowser.open, args=[worker.url], daemon=True).start()
-        asyncio.run(showcase.run(settings, worker, listings))
+        asyncio.run(showcase.run(settings, worker, listings, commentary))

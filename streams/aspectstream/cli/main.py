@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli import broker, dead_letters, demo, model, offline, publish, service, tail, terms
 
 # Plain help: drawing it with Rich would double the time that --help takes.

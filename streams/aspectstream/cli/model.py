@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli.options import CONNECTION, KAFKA, with_settings
+from aspectstream.cli.output.terminal import counted, say
 from aspectstream.cli.service import AsJson, Domain, on_cluster
-from aspectstream.cli.terminal import counted, say
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
     from aspectmodels.model import DomainModel
-    from aspectstream.cluster import Cluster
+    from aspectstream.cluster.client import Cluster
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,13 +23,13 @@ app = typer.Typer(
 )
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", help="In CSV, no cell can run as a formula.")]
+FormatOption = Annotated[OutputFormat, typer.Option("--format", help="In CSV, no cell can run as a formula.")]
 OneDomain = Annotated[
     str | None, typer.Option(metavar="NAME", help="Needed if there are several.", show_default=False)
 ]
@@ -44,7 +44,7 @@ def list_versions(settings: Settings, domain: Domain = None, as_json: AsJson = F
 
     Example: aspectstream model list --domain realestate
     """
-    from aspectstream.cli.views import show_versions
+    from aspectstream.cli.output.views import show_versions
 
     async def run(cluster: "Cluster") -> None:
         names = [cluster.version(domain).domain] if domain else sorted(cluster.catalogue.domains())
@@ -64,7 +64,7 @@ def show(
         typer.Argument(help=f"{_SOURCE_HELP} Default: the version that serves.", show_default=False),
     ] = None,
     domain: Domain = None,
-    output: FormatOption = Format.table,
+    output: FormatOption = OutputFormat.table,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the N most common heads.")] = None,
 ) -> None:
     """Show the ranked heads, their modifiers and patterns.
@@ -72,7 +72,7 @@ def show(
     Example: aspectstream model show listings.model --top 20 --format csv
     """
     from aspectmodels.vocabulary import vocabulary
-    from aspectstream.cli import views
+    from aspectstream.cli.output import views
 
     writers = {"table": views.show_vocabulary, "csv": views.write_vocabulary_csv, "json": views.write_json}
     models = _load(settings, model, domain)
@@ -88,7 +88,7 @@ def diff(
         str | None, typer.Argument(help="The same. Default: the version that serves.", show_default=False)
     ] = None,
     domain: Domain = None,
-    output: FormatOption = Format.table,
+    output: FormatOption = OutputFormat.table,
     top: Annotated[
         int, typer.Option(min=0, metavar="N", help="Lines of each kind in a table; 0 for all.")
     ] = 20,
@@ -99,7 +99,7 @@ def diff(
     """
     from aspectmodels import vocabulary
     from aspectmodels.model import DomainModel
-    from aspectstream.cli import views
+    from aspectstream.cli.output import views
 
     before, after = _load(settings, old, domain), _load(settings, new, domain)
     blank = DomainModel.blank()
@@ -107,10 +107,10 @@ def diff(
         name: vocabulary.diff(before.get(name, blank), after.get(name, blank))
         for name in sorted(before | after)
     }
-    if output is Format.table:
+    if output is OutputFormat.table:
         views.show_diff(changes, top or None)
     else:
-        (views.write_diff_csv if output is Format.csv else views.write_json)(changes)
+        (views.write_diff_csv if output is OutputFormat.csv else views.write_json)(changes)
 
 
 @app.command()
@@ -152,11 +152,12 @@ def import_file(
     """
     import asyncio
 
-    from aspectstream import kafka
-    from aspectstream.cli.views import show_new_versions
+    from aspectstream import topics
+    from aspectstream.cli.output.views import show_new_versions
+    from aspectstream.kafka.creation import ensure_topics
 
     models = from_file(file, domain)
-    asyncio.run(kafka.ensure_topics(settings, [kafka.MODELS, kafka.CONTROL]))
+    asyncio.run(ensure_topics(settings, [topics.MODELS, topics.CONTROL]))
 
     async def run(cluster: "Cluster") -> None:
         versions = [await cluster.import_model(name, model) for name, model in sorted(models.items())]

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli.options import EXTRACTION, LEARNING, with_settings
+from aspectstream.cli.output.tables import write_csv
+from aspectstream.cli.output.terminal import counted, counting, progress, say, write_line
 from aspectstream.cli.reading import FILES_HELP, Files, with_reader
-from aspectstream.cli.tables import write_csv
-from aspectstream.cli.terminal import counted, counting, progress, say, write_line
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
     from aspectmodels import Model
-    from aspectmodels.records import Listing
-    from aspectstream.files.reader import Reader
+    from aspectmodels.core.records import Listing
+    from aspectstream.files.reader import FileReader
 
 Event = TypeVar("Event")
 
@@ -33,7 +33,7 @@ Jobs = Annotated[int, typer.Option("--jobs", "-j", min=0, metavar="N", help="Pro
 @with_reader
 def learn(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help=FILES_HELP)] = None,
     labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Labels; repeatable.")] = None,
@@ -54,8 +54,8 @@ def learn(
 
     import aspectmodels
     from aspectmodels.batches import collect_garbage_seldom
-    from aspectmodels.overrides import load_overrides
-    from aspectmodels.terms import report
+    from aspectmodels.core.overrides import load_overrides
+    from aspectmodels.terms.reports import summary
 
     overrides = load_overrides(settings.overrides) if settings.overrides else {}
     collect_garbage_seldom()
@@ -74,7 +74,7 @@ def learn(
     for name, domain in model.domains.items():
         sources = f"{counted(domain.listings, 'listing')}, {counted(judgements[name], 'label')}"
         say(f"{name}: {sources}, digest {domain.digest}")
-        doubts = report.warnings(report.candidates(domain.terms))
+        doubts = summary.warnings(summary.candidates(domain.terms))
         for doubt in doubts[:SHOWN_WARNINGS]:
             say(f"{name}: {doubt}")
         if more := len(doubts[SHOWN_WARNINGS:]):
@@ -88,7 +88,7 @@ def learn(
 @with_reader
 def extract(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     files: Files,
     model: ModelFile,
     form: Annotated[
@@ -120,7 +120,9 @@ def extract(
 
 @with_settings("spacy_model")
 @with_reader
-def validate(settings: Settings, reader: "Reader", files: Files, model: ModelFile, jobs: Jobs = 1) -> None:
+def validate(
+    settings: Settings, reader: "FileReader", files: Files, model: ModelFile, jobs: Jobs = 1
+) -> None:
     """Print each listing's term verdicts, with no Kafka.
 
     Example: aspectstream validate listings.jsonl --model shop.model
@@ -143,8 +145,8 @@ def _load(path: Path) -> "Model":
     return model
 
 
-def _listings(reader: "Reader", files: list[Path], model: "Model") -> Iterator["Listing"]:
-    from aspectmodels.records import DEFAULT_DOMAIN
+def _listings(reader: "FileReader", files: list[Path], model: "Model") -> Iterator["Listing"]:
+    from aspectmodels.core.records import DEFAULT_DOMAIN
 
     known = list(model.domains)
     met = set(known)

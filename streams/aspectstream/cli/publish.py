@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from aspectstream.cli.options import KAFKA, with_settings
+from aspectstream.cli.output.terminal import counted, counting, progress, say
 from aspectstream.cli.reading import Files, with_reader
-from aspectstream.cli.terminal import counted, counting, progress, say
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
-    from aspectmodels.records import Label, Listing
-    from aspectstream.files.reader import Reader
+    from aspectmodels.core.records import Label, Listing
+    from aspectstream.files.reader import FileReader
 
 
 @with_settings(*KAFKA)
 @with_reader
 def publish(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     files: Files,
     topic: Annotated[Literal["listings", "labels"], typer.Option(help="What the files hold.")] = "listings",
     delete: Annotated[bool, typer.Option("--delete", help="Delete the records with these ids.")] = False,
@@ -32,16 +32,18 @@ def publish(
     """
     import asyncio
 
-    from aspectstream import kafka, publishing
+    from aspectstream.kafka import clients
+    from aspectstream.kafka.creation import ensure_topics
+    from aspectstream.wire import publishing
 
     reader.layout = replace(reader.layout, ids_only=delete)
     records: Iterable[Listing | Label] = (reader.labels if topic == "labels" else reader.listings)(files)
-    destination = kafka.topic(settings, topic)
+    destination = settings.topic(topic)
     encode = publishing.tombstone if delete else publishing.message
 
-    async def send(messages: Iterable[publishing.Message]) -> int:
-        await kafka.ensure_topics(settings, [topic])
-        async with kafka.producer(settings, linger_ms=20) as producer:
+    async def send(messages: Iterable[publishing.KeyValue]) -> int:
+        await ensure_topics(settings, [topic])
+        async with clients.producer(settings, linger_ms=20) as producer:
             return await publishing.send_all(producer, destination, messages)
 
     with progress() as advance:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from aspectstream.cli.options import Command, with_flags
-from aspectstream.cli.terminal import counted, say
+from aspectstream.cli.output.terminal import counted, say
 from aspectstream.files.rows import Format, Layout
 
 SOME_ROWS_REFUSED = 3
@@ -54,9 +54,9 @@ def with_reader(command: Command) -> Command:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        from aspectstream.files.reader import Reader
+        from aspectstream.files.reader import FileReader
 
-        reader = Reader(_layout(**{name: arguments.pop(name) for name in flags}), say)
+        reader = FileReader(_layout(**{name: arguments.pop(name) for name in flags}), say)
         command(reader=reader, **arguments)
         if reader.derived:
             say(f"Derived the id of {counted(reader.derived, 'row')} from the content; see --id-column.")

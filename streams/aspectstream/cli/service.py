@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli.options import CONNECTION, WORKER, with_settings
-from aspectstream.cli.terminal import counted, progress, say
+from aspectstream.cli.output.terminal import counted, progress, say
 from aspectstream.settings import Settings, parse_duration
 
 if TYPE_CHECKING:
-    from aspectstream.cluster import Cluster
-    from aspectstream.status import ReplayStatus
+    from aspectstream.cluster.client import Cluster
+    from aspectstream.cluster.status import ReplayStatus
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def on_cluster(settings: Settings, action: Callable[["Cluster"], Awaitable[T]]) 
     import asyncio
     import logging
 
-    from aspectstream.cluster import Cluster
+    from aspectstream.cluster.client import Cluster
 
     async def run() -> T:
         async with Cluster.open(settings) as cluster:
@@ -57,7 +57,7 @@ def status(settings: Settings, as_json: AsJson = False) -> None:
 
     Example: aspectstream status --json
     """
-    from aspectstream.cli.views import show_status, write_json
+    from aspectstream.cli.output.views import show_status, write_json
 
     (write_json if as_json else show_status)(on_cluster(settings, lambda cluster: cluster.status()))
 
@@ -77,7 +77,7 @@ def induce(
 
     Example: aspectstream induce --domain realestate
     """
-    from aspectstream.cli.views import show_new_versions
+    from aspectstream.cli.output.views import show_new_versions
 
     async def run(cluster: "Cluster") -> None:
         with progress() as advance:
@@ -111,8 +111,8 @@ def replay(
 
     Example: aspectstream replay --domain realestate --dry-run
     """
-    from aspectstream.cli.views import show_plan, show_replay, write_json
-    from aspectstream.replay_plan import check_destination
+    from aspectstream.cli.output.views import show_plan, show_replay, write_json
+    from aspectstream.cluster.replay_plan import check_destination
 
     moment = None if since is None else parse_time(since, time.time())
     check_destination(to_topic)
@@ -135,7 +135,7 @@ def replay(
 
 
 async def _follow(cluster: "Cluster", state: "ReplayStatus") -> "ReplayStatus":
-    from aspectstream.status import ReplayStatus
+    from aspectstream.cluster.status import ReplayStatus
 
     said: set[str] = set()
 

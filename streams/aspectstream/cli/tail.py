@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from aspectstream.cli.options import CONNECTION, JsonLines, with_settings
-from aspectstream.cli.terminal import say
+from aspectstream.cli.output.terminal import say
 from aspectstream.settings import Settings
 
 
@@ -33,23 +33,23 @@ def tail(
     """
     import asyncio
 
-    from aspectstream import kafka
-    from aspectstream.cli.printer import Printer
+    from aspectstream.cli.output.printer import Printer
+    from aspectstream.kafka import clients
 
-    name = kafka.topic(settings, topic)
+    name = settings.topic(topic)
     printer = Printer(topic, as_json)
 
     def idle(since: float) -> bool:
         return idle_timeout is not None and time.monotonic() - since > idle_timeout
 
     async def follow() -> None:
-        async with kafka.consumer(settings, fetch_max_wait_ms=100) as consumer:
+        async with clients.consumer(settings, fetch_max_wait_ms=100) as consumer:
             heard = time.monotonic()
             if is_new := name not in await consumer.topics():
                 say(f"Waiting for a worker to create the topic {name}. If one is running, check --prefix.")
                 while name not in await consumer.topics() and not idle(heard):
                     await asyncio.sleep(0.25)
-            partitions = await kafka.assign_all(consumer, name)
+            partitions = await clients.assign_all(consumer, name)
             if not (from_beginning or is_new):
                 await consumer.seek_to_end(*partitions)
             ends = await consumer.end_offsets(partitions)

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli.model import from_file
 from aspectstream.cli.options import with_settings
+from aspectstream.cli.output.tables import TableFormat, write_table
+from aspectstream.cli.output.terminal import counted, progress, say
 from aspectstream.cli.reading import with_reader
-from aspectstream.cli.tables import TableFormat, write_table
-from aspectstream.cli.terminal import counted, progress, say
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
-    from aspectmodels.terms.evidence import LabelEvidence
+    from aspectmodels.terms.labels.evidence import LabelEvidence
     from aspectmodels.terms.model import TermModel
-    from aspectstream.files.reader import Reader
+    from aspectstream.files.reader import FileReader
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,7 +27,7 @@ app = typer.Typer(
 )
 
 LabelFiles = Annotated[list[Path] | None, typer.Argument(metavar="LABELS", help="Files of labels.")]
-ModelFile = Annotated[
+StudiedModel = Annotated[
     Path | None,
     typer.Option("--model", metavar="MODEL", help="Show what this model holds, instead of LABELS."),
 ]
@@ -39,16 +39,16 @@ Form = Annotated[TableFormat, typer.Option("--format", help="Aligned columns, CS
 @with_reader
 def list_candidates(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     files: LabelFiles = None,
-    model: ModelFile = None,
+    model: StudiedModel = None,
     form: Form = "text",
 ) -> None:
     """List candidates by frequency, degree and category.
 
     Example: aspectstream terms list labels.jsonl
     """
-    from aspectmodels.terms.report import candidates, warnings
+    from aspectmodels.terms.reports.summary import candidates, warnings
 
     rows = []
     for domain, (terms, _) in _term_models(settings, reader, files, model).items():
@@ -78,10 +78,10 @@ def list_candidates(
 @with_reader
 def show(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     term: Annotated[str, typer.Argument(metavar="TERM", help="A candidate, as `terms list` prints it.")],
     files: LabelFiles = None,
-    model: ModelFile = None,
+    model: StudiedModel = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="Hypotheses of each sign; 0 for all.")] = 10,
     form: Form = "text",
 ) -> None:
@@ -92,8 +92,8 @@ def show(
 
     Example: aspectstream terms show bank labels.jsonl
     """
-    from aspectmodels.terms.analysis import CandidateContext
-    from aspectmodels.terms.report import candidates, hypotheses_of, warnings
+    from aspectmodels.terms.reports.candidate import CandidateContext
+    from aspectmodels.terms.reports.summary import candidates, hypotheses_of, warnings
 
     term = " ".join(term.lower().split())
     rows, found = [], False
@@ -130,7 +130,7 @@ def show(
 @with_reader
 def evaluate(
     settings: Settings,
-    reader: "Reader",
+    reader: "FileReader",
     files: Annotated[list[Path], typer.Argument(metavar="LABELS", help="Files of labels.")],
     folds: Annotated[int, typer.Option(min=2, metavar="N", help="Parts to split the documents into.")] = 8,
     form: Form = "text",
@@ -143,7 +143,7 @@ def evaluate(
     """
     from msgspec.structs import asdict
 
-    from aspectmodels.terms.evaluation import cross_validate
+    from aspectmodels.terms.reports.evaluation import cross_validate
 
     rows, totals = [], []
     for domain, labels in _read_labels(settings, reader, files).items():
@@ -171,7 +171,7 @@ def evaluate(
 
 
 def _term_models(
-    settings: Settings, reader: "Reader", files: list[Path] | None, model: Path | None
+    settings: Settings, reader: "FileReader", files: list[Path] | None, model: Path | None
 ) -> Mapping[str, tuple["TermModel", Sequence["LabelEvidence"]]]:
     """Each domain's terms, and the labels that they were mined from, if these are at hand."""
     from aspectmodels.terms.induction import induce_terms
@@ -184,15 +184,17 @@ def _term_models(
     return {name: (domain.terms, ()) for name, domain in from_file(model, reader.layout.domain).items()}
 
 
-def _read_labels(settings: Settings, reader: "Reader", files: list[Path]) -> dict[str, list["LabelEvidence"]]:
+def _read_labels(
+    settings: Settings, reader: "FileReader", files: list[Path]
+) -> dict[str, list["LabelEvidence"]]:
     from aspectmodels.batches import batched
     from aspectmodels.learner import read_labels
-    from aspectmodels.text.analyser import Analyser
+    from aspectmodels.pipelines import create_analyser
 
     labels = {str(label.id): label for label in reader.labels(files)}
     if not labels:
         raise AspectError("No label could be read. See the labels' format in docs/messages.md.")
-    analyser = Analyser(settings.spacy_model)
+    analyser = create_analyser(settings.spacy_model)
     domains: dict[str, list[LabelEvidence]] = defaultdict(list)
     with progress() as advance:
         for batch in batched(labels.values()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from aspectmodels.events import Aspect, AspectEvent
+from aspectmodels.core.events import Aspect, AspectEvent
 
 COLUMNS = (
     "id",

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from aspectmodels.errors import BadRecordError
+from aspectmodels.core.errors import BadRecordError
 from aspectstream.files.header import SEARCHED_ROWS, header_rank, name_cells, no_header
-from aspectstream.files.rows import MAX_ROW_CHARS, FileError, Layout, Row, is_blank, too_long
+from aspectstream.files.rows import MAX_ROW_CHARS, FileError, FileRow, Layout, is_blank, too_long
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
@@ -44,7 +44,7 @@ def looks_like_table(head: Sequence[str], layout: Layout) -> bool:
     return is_first or (width > 1 and bool(_BARE_NAMES.fullmatch(head[header.start])))
 
 
-def delimited_rows(pieces: Iterator[str], layout: Layout) -> Iterator[Row]:
+def delimited_rows(pieces: Iterator[str], layout: Layout) -> Iterator[FileRow]:
     head = list(islice(pieces, SEARCHED_ROWS))
     header = _likeliest_header(head, layout)
     if not header_rank(header.cells, layout)[0]:

@@ -19,9 +19,9 @@ from aspectstream.files.json_rows import SPREAD, json_lines, json_values
 from aspectstream.files.rows import (
     MAX_ROW_CHARS,
     FileError,
+    FileRow,
     Format,
     Layout,
-    Row,
     is_blank,
     too_long,
     undecodable,
@@ -48,7 +48,7 @@ _OTHER_PACKINGS = (b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")  # bz
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
-def read_rows(path: Path, layout: Layout) -> Iterator[Row]:
+def read_rows(path: Path, layout: Layout) -> Iterator[FileRow]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     form = layout.format or _FORMATS.get(suffix)
     with ExitStack() as stack:
@@ -94,7 +94,7 @@ def _pieces(file: IO[bytes], encoding: str | None) -> Iterator[str]:
     return iter(lambda: text.readline(MAX_ROW_CHARS), "")
 
 
-def _text_rows(pieces: Iterator[str], form: Format | None, layout: Layout) -> Iterator[Row]:
+def _text_rows(pieces: Iterator[str], form: Format | None, layout: Layout) -> Iterator[FileRow]:
     head = []
     for first in pieces:
         head.append(first)
@@ -115,7 +115,7 @@ def _text_rows(pieces: Iterator[str], form: Format | None, layout: Layout) -> It
     return delimited_rows(lines, layout) if form == "csv" else _plain_lines(lines)
 
 
-def _plain_lines(pieces: Iterator[str]) -> Iterator[Row]:
+def _plain_lines(pieces: Iterator[str]) -> Iterator[FileRow]:
     for number, line in whole_lines(pieces):
         if line is None or not is_blank(line):
-            yield Row(f"line {number}", too_long() if line is None else {"text": line.removesuffix("\n")})
+            yield FileRow(f"line {number}", too_long() if line is None else {"text": line.removesuffix("\n")})

@@ -3,16 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from operator import eq
 
-from aspectmodels.errors import BadRecordError
-from aspectstream.files.rows import (
-    TEXT_COLUMNS,
-    USUAL_COLUMNS,
-    FileError,
-    Layout,
-    Row,
-    fold,
-    is_blank,
-)
+from aspectmodels.core.errors import BadRecordError
+from aspectstream.files.rows import TEXT_COLUMNS, USUAL_COLUMNS, FileError, FileRow, Layout, fold, is_blank
 
 SEARCHED_ROWS = 50
 
@@ -48,7 +40,7 @@ def no_header(likeliest: Sequence[str], layout: Layout) -> FileError:
 
 def name_cells(
     header: Sequence[str], rows: Iterable[tuple[str, Sequence[str] | BadRecordError]], layout: Layout
-) -> Iterator[Row]:
+) -> Iterator[FileRow]:
     names = [fold(cell) for cell in header]
     for name in (*USUAL_COLUMNS, *layout.named_columns):
         if names.count(name) > 1:
@@ -57,16 +49,16 @@ def name_cells(
             )
     for place, cells in rows:
         if isinstance(cells, BadRecordError):
-            yield Row(place, cells)
+            yield FileRow(place, cells)
         elif not all(map(is_blank, cells[len(names) :])):
             message = (
                 f"The row has {len(cells)} cells and the header {len(names)}. "
                 "Put a text that holds the separator in double quotes."
             )
-            yield Row(place, BadRecordError("extra_cells", message))
+            yield FileRow(place, BadRecordError("extra_cells", message))
         elif not all(map(is_blank, cells)) and not _repeats(cells, names):
             named = zip(names, cells, strict=False)
-            yield Row(place, Cells((name, cell) for name, cell in named if not is_blank(cell)))
+            yield FileRow(place, Cells((name, cell) for name, cell in named if not is_blank(cell)))
 
 
 def _repeats(cells: Sequence[str], names: Sequence[str]) -> bool:

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from aspectmodels.errors import BadRecordError
-from aspectstream.files.rows import MAX_ROW_CHARS, FileError, Row, is_blank, too_long, whole_lines
+from aspectmodels.core.errors import BadRecordError
+from aspectstream.files.rows import MAX_ROW_CHARS, FileError, FileRow, is_blank, too_long, whole_lines
 
 SPREAD = re.compile(r'\s*(\[\s*([{"\]]|$)|\{\s*$)')
 
@@ -15,12 +15,12 @@ _REFILL_CHARS = 65_536
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def json_lines(pieces: Iterator[str]) -> Iterator[Row]:
+def json_lines(pieces: Iterator[str]) -> Iterator[FileRow]:
     for number, line in whole_lines(pieces):
         if line is None:
-            yield Row(f"line {number}", too_long())
+            yield FileRow(f"line {number}", too_long())
         elif not is_blank(line):
-            yield Row(f"line {number}", _decode(line))
+            yield FileRow(f"line {number}", _decode(line))
 
 
 def _decode(line: str) -> object:
@@ -31,7 +31,7 @@ def _decode(line: str) -> object:
         return BadRecordError("bad_json", f"This is not JSON ({_cause(error)}). Write one object a line.")
 
 
-def json_values(pieces: Iterator[str]) -> Iterator[Row]:
+def json_values(pieces: Iterator[str]) -> Iterator[FileRow]:
     """One value at a time, so that a large array is never in memory."""
     text, position, line, count, opened, closed = "", 0, 1, 0, 0, 0
     while True:
@@ -57,7 +57,7 @@ def json_values(pieces: Iterator[str]) -> Iterator[Row]:
         if opened > 1 and isinstance(value, str):
             raise FileError(f'The rows are lists, as on line {line}. Write each as {{"id": …, "text": …}}.')
         count += 1
-        yield Row(f"record {count} (line {line})", value)
+        yield FileRow(f"record {count} (line {line})", value)
         line, position = line + text.count("\n", position, end), end
 
 

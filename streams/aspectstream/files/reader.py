@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from aspectmodels.errors import BadRecordError
-from aspectmodels.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
+from aspectmodels.core.errors import BadRecordError
+from aspectmodels.core.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
 from aspectstream.files.formats import STDIN, read_rows
 from aspectstream.files.header import Cells
 from aspectstream.files.rows import (
@@ -33,7 +33,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
-class Reader:
+class FileReader:
     """`report` gets a line for each bad row and each doubt.
 
     `refused` counts the bad rows, `derived` those with no id, and `domains` those that went through.

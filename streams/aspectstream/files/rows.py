@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from aspectmodels.errors import AspectError, BadRecordError
+from aspectmodels.core.errors import AspectError, BadRecordError
 
 MAX_ROW_CHARS = 4_000_000
 TEXT_COLUMNS = ("text", "description")
@@ -41,7 +41,7 @@ class Layout:
         return [fold(name) for name in (*self.text_columns, self.id_column, *self.meta_columns) if name]
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """`content` is a JSON value, the cells of a table's row, or why the row cannot be read."""
 
     place: str

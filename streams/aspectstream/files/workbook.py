@@ -13,12 +13,12 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from aspectstream.files.header import SEARCHED_ROWS, header_rank, name_cells, no_header
-from aspectstream.files.rows import FileError, Layout, Row, fold
+from aspectstream.files.rows import FileError, FileRow, Layout, fold
 
 MAX_UNPACKED_BYTES = 4 << 30
 
 
-def workbook_rows(file: IO[bytes], layout: Layout) -> Iterator[Row]:
+def workbook_rows(file: IO[bytes], layout: Layout) -> Iterator[FileRow]:
     # openpyxl warns of styles and extensions that it drops; we read values only.
     warnings.filterwarnings("ignore", module="openpyxl")
     try:

@@ -14,18 +14,18 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from aspectmodels.counts import Counts, add
-from aspectmodels.errors import AspectError
+from aspectmodels.core.counts import Counts, add
+from aspectmodels.core.errors import AspectError
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.core.presets import Preset
 from aspectmodels.learner import induce, relabel
 from aspectmodels.model import Model
-from aspectmodels.overrides import Overrides
-from aspectmodels.presets import Preset
-from aspectmodels.terms.evidence import LabelEvidence
-from aspectmodels.terms.report import candidates, warnings
-from aspectmodels.text import english
+from aspectmodels.terms.labels.evidence import LabelEvidence
+from aspectmodels.terms.reports.summary import candidates, warnings
+from aspectmodels.text.en import english
 from aspectmodels.text.orthography import learn_orthography
 from aspectstream import faults
-from aspectstream.model_store import Packed
+from aspectstream.cluster.model_store import Packed
 from aspectstream.state.rows import decode_shard, pack, unpack
 
 TIME_LIMIT_SECONDS = 3600

@@ -11,16 +11,18 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from aspectmodels.errors import AspectError, BadModelError
-from aspectmodels.overrides import Overrides, load_overrides
-from aspectstream import kafka, model_store
-from aspectstream.context import Context
+from aspectmodels.core.errors import AspectError, BadModelError
+from aspectmodels.core.overrides import Overrides, load_overrides
+from aspectstream import topics
+from aspectstream.cluster import model_store
+from aspectstream.cluster.status import unknown_domain
+from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.leader.inducer import Inducer, Job
 from aspectstream.leader.schedule import Action, Schedule
-from aspectstream.state.catalogue import Basis, Origin, Version
-from aspectstream.state.control import Answer, Flush, Report, Request, Snapshot, Tally, post
-from aspectstream.status import unknown_domain
-from aspectstream.tenure import Tenure
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.catalogue import Origin, Provenance, Version
+from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, post
 
 TICK_SECONDS = 0.2
 OVERRIDES_SECONDS = 2
@@ -65,7 +67,7 @@ class Induction:
             schedule, started = self._schedules[domain], time.monotonic()
             try:
                 basis, entry = await self._make(tenure, domain, action, origin)
-            except kafka.KafkaProblem:
+            except KafkaProblem:
                 raise
             except AspectError as error:
                 self.errors[domain] = str(error)
@@ -108,13 +110,13 @@ class Induction:
 
     def _next_due(self) -> tuple[str, Action] | None:
         board, catalogue = self._cluster.board, self._cluster.catalogue
-        numbers = range(self._cluster.sizes[kafka.LISTINGS_WORK])
-        if any(f"{kafka.LISTINGS_WORK}/{number}" not in board.all(Report) for number in numbers):
+        numbers = range(self._cluster.sizes[topics.LISTINGS_WORK])
+        if any(f"{topics.LISTINGS_WORK}/{number}" not in board.all(Report) for number in numbers):
             return None
-        tallies, replay, now = board.tallies(kafka.LISTINGS_WORK), self._cluster.replay(), time.monotonic()
+        tallies, replay, now = board.tallies(topics.LISTINGS_WORK), self._cluster.replay(), time.monotonic()
         queue: list[tuple[float, str, Action]] = []
         for domain in self._context.domains() | catalogue.domains():
-            tally, latest = tallies.get(domain, Tally()), catalogue.latest(domain)
+            tally, latest = tallies.get(domain, RowTally()), catalogue.latest(domain)
             found = self._basis(domain, tally)
             due = self._schedules[domain].due(now, found, tally.rows, latest, self._context.settings)
             replayed = replay and replay.running and replay.domain in (None, domain)
@@ -125,7 +127,7 @@ class Induction:
 
     async def _make(
         self, tenure: Tenure, domain: str, action: Action, origin: Origin
-    ) -> tuple[Basis, Version | None]:
+    ) -> tuple[Provenance, Version | None]:
         cluster, schedule, preset = self._cluster, self._schedules[domain], self._context.settings.preset
         forced = origin in ("request", "replay")
         overrides = self._read_overrides(fresh=forced)
@@ -173,10 +175,10 @@ class Induction:
                 return await model_store.read_bytes(self._cluster, entry)
         return None
 
-    async def _counts(self, tenure: Tenure, domain: str, *, rewrite: bool) -> tuple[list[bytes], Tally]:
+    async def _counts(self, tenure: Tenure, domain: str, *, rewrite: bool) -> tuple[list[bytes], RowTally]:
         """Have each partition's owner write its frequency table, and read them all."""
         cluster, flush = self._cluster, Flush(uuid.uuid4().hex, rewrite)
-        names = [f"{number}/{domain}" for number in range(cluster.sizes[kafka.LISTINGS_WORK])]
+        names = [f"{number}/{domain}" for number in range(cluster.sizes[topics.LISTINGS_WORK])]
         posted = cluster.board.all(Snapshot)
         while not all(name in posted and posted[name].token == flush.token for name in names):
             # Again, if a former leader's late note has replaced ours.
@@ -190,17 +192,17 @@ class Induction:
         places = [
             (number, offset) for number, snapshot in enumerate(snapshots) for offset in snapshot.offsets
         ]
-        found = await cluster.read(kafka.COUNTS_TABLE, places)
+        found = await cluster.read(topics.COUNTS_TABLE, places)
         if len(found) < len(places):
             raise AspectError("Part of a frequency table is missing. The next try writes it again.")
-        return [found[place].value for place in places], sum((s.tally for s in snapshots), Tally())
+        return [found[place].value for place in places], sum((s.tally for s in snapshots), RowTally())
 
-    def _basis(self, domain: str, tally: Tally) -> Basis:
+    def _basis(self, domain: str, tally: RowTally) -> Provenance:
         overrides = self._read_overrides()
         own = str(overrides) if isinstance(overrides, AspectError) else overrides.get(domain)
         setup = hashlib.sha256(msgspec.json.encode((self._context.settings.preset, own))).hexdigest()[:16]
-        labels = self._context.labels.partitions[0].tallies.get(domain, Tally())
-        return Basis(tally.checksum, labels.checksum, setup, tally.changes)
+        labels = self._context.labels.partitions[0].tallies.get(domain, RowTally())
+        return Provenance(tally.checksum, labels.checksum, setup, tally.changes)
 
     def _read_overrides(self, *, fresh: bool = False) -> dict[str, Overrides] | AspectError:
         folder = self._context.settings.overrides

@@ -11,25 +11,30 @@ from contextlib import aclosing
 from aiokafka import ConsumerRecord
 from msgspec.structs import replace
 
-from aspectmodels.errors import AspectError, BadRecordError
-from aspectstream import faults, kafka, model_store
-from aspectstream.context import Context
-from aspectstream.decoding import identify
+from aspectmodels.core.errors import AspectError, BadRecordError
+from aspectstream import faults, topics
+from aspectstream.cluster import model_store
+from aspectstream.cluster.replay_plan import find_ranges, place_of
+from aspectstream.cluster.status import lags, live_workers, unknown_domain
+from aspectstream.kafka.connection import check_connection
+from aspectstream.kafka.creation import ensure_topics
+from aspectstream.kafka.problems import KafkaProblem
+from aspectstream.kafka.transfer import scan
 from aspectstream.leader.induction import Induction
-from aspectstream.replay_plan import find_ranges, place_of, validations_topic
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.tenure import Tenure
 from aspectstream.state.control import REPLAY, Phase, Replay, post
 from aspectstream.state.rows import Position
 from aspectstream.state.work import Op, Ticket, order
-from aspectstream.status import lags, live_workers, unknown_domain
-from aspectstream.tenure import Tenure
-from aspectstream.transfer import Message, scan
+from aspectstream.topics import Outgoing, validations_topic
+from aspectstream.wire.decoding import identify
 
 # Live listings queue behind what a replay has ordered, so it orders only this much a worker ahead.
 WINDOW = 1500
 
 _OPS = {"spellings": Op.SPELL, "counts": Op.COUNT, "events": Op.EMIT}
 _NEXT: dict[Phase, Phase] = {"spellings": "counts", "counts": "events", "events": "done"}
-_WORK = {kafka.LISTINGS: kafka.LISTINGS_WORK, kafka.LABELS: kafka.LABELS_WORK}
+_WORK = {topics.LISTINGS: topics.LISTINGS_WORK, topics.LABELS: topics.LABELS_WORK}
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +64,7 @@ class _Run:
                 await self._cluster.catch_up()
                 await self._close_phase()
             log.info("Replay is done.")
-        except kafka.KafkaProblem:
+        except KafkaProblem:
             raise
         except AspectError as error:
             log.error("Replay failed. %s", error)
@@ -67,10 +72,10 @@ class _Run:
 
     async def _create_destination(self) -> None:
         if other := self._state.to_topic:
-            await kafka.check_connection(self._context.settings)
+            await check_connection(self._context.settings)
             try:
-                await kafka.ensure_topics(self._context.settings, [other, validations_topic(other)])
-            except kafka.KafkaProblem as refusal:
+                await ensure_topics(self._context.settings, [other, validations_topic(other)])
+            except KafkaProblem as refusal:
                 # Kafka is there and says no, so trying again would not help.
                 raise AspectError(str(refusal)) from refusal
 
@@ -82,8 +87,8 @@ class _Run:
 
     async def _open_phase(self) -> None:
         first = self._state.phase == "spellings"
-        topics = (kafka.LABELS, kafka.LISTINGS) if first else (kafka.LISTINGS,)
-        ranges, warnings = await find_ranges(self._cluster, topics, self._state.since)
+        inputs = (topics.LABELS, topics.LISTINGS) if first else (topics.LISTINGS,)
+        ranges, warnings = await find_ranges(self._cluster, inputs, self._state.since)
         # Or a record could be replayed before it was ever taken in.
         await self._cluster.catch_up()
         total = sum(end - start for start, end in ranges.values())
@@ -109,7 +114,7 @@ class _Run:
         await self._cluster.until(lambda: sum(lags(board, extents).values()) < window)
         await self._tenure.confirm()
 
-    def _order(self, topic: str, record: ConsumerRecord) -> Message | None:
+    def _order(self, topic: str, record: ConsumerRecord) -> Outgoing | None:
         state, op = self._state, _OPS[self._state.phase]
         try:
             id, domain = identify(topic, record)

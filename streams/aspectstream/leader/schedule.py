@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from aspectstream.settings import Settings
-from aspectstream.state.catalogue import Basis, Version
+from aspectstream.state.catalogue import Provenance, Version
 
 # Waiting for the domain to double keeps all inductions together at twice the last one.
 GROWTH = 1.0
@@ -37,7 +37,7 @@ class Due(NamedTuple):
 class Schedule:
     """One domain's. `basis` is what the last induction read, even if the model came out the same."""
 
-    basis: Basis | None = None
+    basis: Provenance | None = None
     finished: float = 0.0
     took: float = 0.0
     failures: int = 0
@@ -52,11 +52,11 @@ class Schedule:
     _labels_since: float | None = None
 
     def due(
-        self, now: float, found: Basis, listings: int, latest: Version | None, settings: Settings
+        self, now: float, found: Provenance, listings: int, latest: Version | None, settings: Settings
     ) -> Due | None:
         if latest and latest.key != self._model:
             self._model, self.basis = latest.key, latest.basis
-        basis = self.basis or Basis(setup=found.setup)
+        basis = self.basis or Provenance(setup=found.setup)
         held = latest is not None and latest.held and listings < max(latest.listings, 1)
         changed = not held and (found.counts != basis.counts or found.setup != basis.setup)
         self._changed_since = (self._changed_since or now) if changed else None
@@ -69,7 +69,7 @@ class Schedule:
             jobs.append(Due(self._ripe_since + (YIELD_SECONDS if latest else 0), "induce"))
         return min(jobs, default=None) if now >= self.retry_at else None
 
-    def succeeded(self, action: Action, basis: Basis, started: float, now: float) -> None:
+    def succeeded(self, action: Action, basis: Provenance, started: float, now: float) -> None:
         self.basis, self.failures, self.retry_at, self._labels_since = basis, 0, 0.0, None
         if action == "induce":
             self.finished, self.took = now, now - started
@@ -83,7 +83,7 @@ class Schedule:
         return wait
 
     def _counts_due(
-        self, now: float, found: Basis, basis: Basis, latest: Version | None, settings: Settings
+        self, now: float, found: Provenance, basis: Provenance, latest: Version | None, settings: Settings
     ) -> bool:
         if found.counts != self._counts:
             self._counts, self._counts_moved = found.counts, now

@@ -6,11 +6,13 @@ import time
 
 from aiokafka.admin import RecordsToDelete
 
-from aspectstream import kafka, model_store
-from aspectstream.context import Context
+from aspectstream.cluster import model_store
+from aspectstream.cluster.status import serving_version
+from aspectstream.kafka import clients
+from aspectstream.kafka.problems import KafkaProblem
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.tenure import Tenure
 from aspectstream.state.control import Answer, Heartbeat, Request, erase
-from aspectstream.status import serving_version
-from aspectstream.tenure import Tenure
 
 PRUNE_SECONDS = 1
 TRIM_SECONDS = 300
@@ -47,7 +49,7 @@ async def trim_work(context: Context, tenure: Tenure) -> None:
             for number in range(cluster.sizes[lane.work])
         }
         try:
-            async with kafka.admin(context.settings) as client:
+            async with clients.admin(context.settings) as client:
                 await client.delete_records(done)
-        except kafka.KafkaProblem as error:
+        except KafkaProblem as error:
             log.warning("The work topics were not trimmed. %s", error)

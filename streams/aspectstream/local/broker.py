@@ -12,7 +12,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.local.processes import LOOPBACK, free_port, spawn, stop
 from aspectstream.local.runtime import locate_java, locate_kafka
 

@@ -8,7 +8,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from aspectmodels.downloads import Report, cache_dir, cached, conda_channel, finish
+from aspectmodels.downloads import FetchProgress, cache_dir, cached, conda_channel, finish
 
 KAFKA_VERSION = "4.3.2"
 MIN_JAVA = 17
@@ -24,7 +24,7 @@ def locate_java() -> Path:
             return Path(found)
     name = f"openjdk-{FETCHED_JAVA}"
 
-    def fetch(scratch: Path, _: Report) -> Path:
+    def fetch(scratch: Path, _: FetchProgress) -> Path:
         finish(_install_java(scratch, cache_dir() / name))
         return scratch / "prefix"
 
@@ -62,7 +62,7 @@ async def _install_java(scratch: Path, final: Path) -> None:
     )
 
 
-def _fetch_jars(scratch: Path, report: Report) -> Path:
+def _fetch_jars(scratch: Path, report: FetchProgress) -> Path:
     from jgo.maven import MavenContext
     from jgo.parse import Coordinate
 

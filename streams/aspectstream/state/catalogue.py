@@ -11,9 +11,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from aspectstream import kafka
+from aspectstream import topics
 from aspectstream.state.rows import Stage
-from aspectstream.transfer import Message
+from aspectstream.topics import Outgoing
 
 FORMAT = 1
 INDEX_PARTITION = 0
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 Origin = Literal["induction", "labels", "request", "replay", "import"]
 
 
-class Basis(Struct, frozen=True):
+class Provenance(Struct, frozen=True):
     """Checksums of what a model was induced from. `changes` is how many the tables had seen by then."""
 
     counts: int = 0
@@ -53,7 +53,7 @@ class Version(Struct, frozen=True, kw_only=True):
     size: int
     sha256: str
     chunks: list[int]
-    basis: Basis = Basis()
+    basis: Provenance = Provenance()
     held: bool = False
 
     @property
@@ -124,28 +124,28 @@ class Catalogue:
             self._versions[entry.domain].remove(entry)
 
 
-def chunk_messages(key: str, content: bytes) -> list[Message]:
+def chunk_messages(key: str, content: bytes) -> list[Outgoing]:
     starts = range(0, len(content), CHUNK_BYTES)
     return [_chunk(key, index, content[start : start + CHUNK_BYTES]) for index, start in enumerate(starts)]
 
 
-def version_message(entry: Version) -> Message:
+def version_message(entry: Version) -> Outgoing:
     return _index(f"version/{entry.key}", entry)
 
 
-def pin_message(domain: str, version: int | None) -> Message:
+def pin_message(domain: str, version: int | None) -> Outgoing:
     return _index(f"pin/{domain}", None if version is None else Pin(version=version))
 
 
-def removal_messages(entry: Version) -> list[Message]:
+def removal_messages(entry: Version) -> list[Outgoing]:
     chunks = [_chunk(entry.key, index, None) for index in range(len(entry.chunks))]
     return [_index(f"version/{entry.key}", None), *chunks]
 
 
-def _chunk(key: str, index: int, content: bytes | None) -> Message:
-    return Message(kafka.MODELS, f"chunk/{key}/{index}".encode(), content, None, CHUNK_PARTITION)
+def _chunk(key: str, index: int, content: bytes | None) -> Outgoing:
+    return Outgoing(topics.MODELS, f"chunk/{key}/{index}".encode(), content, None, CHUNK_PARTITION)
 
 
-def _index(key: str, entry: Struct | None) -> Message:
+def _index(key: str, entry: Struct | None) -> Outgoing:
     value = None if entry is None else msgspec.json.encode(entry)
-    return Message(kafka.MODELS, key.encode(), value, None, INDEX_PARTITION)
+    return Outgoing(topics.MODELS, key.encode(), value, None, INDEX_PARTITION)

@@ -10,9 +10,8 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct, field
 
-from aspectstream import kafka
-from aspectstream.metrics import Activity
-from aspectstream.transfer import Message
+from aspectstream import topics
+from aspectstream.topics import Outgoing
 
 FORMAT = 1
 
@@ -26,6 +25,18 @@ class Note(Struct, kw_only=True, frozen=True):
     """Its key is its class's name and its own. Fields may be added; other changes raise the format."""
 
     format: int = FORMAT
+
+
+class Activity(Struct, frozen=True):
+    """What one worker has done since it started.
+
+    `latency` counts listings in each bucket of the latency histogram, and then those beyond the last.
+    """
+
+    listings: int = 0
+    labels: int = 0
+    dead_letters: int = 0
+    latency: tuple[int, ...] = ()
 
 
 class Heartbeat(Note, frozen=True):
@@ -48,7 +59,7 @@ class Heartbeat(Note, frozen=True):
     activity: Activity
 
 
-class Tally(Struct):
+class RowTally(Struct):
     """One domain's live rows, by stage. `checksum` depends only on what they contribute."""
 
     stages: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
@@ -59,16 +70,16 @@ class Tally(Struct):
     def rows(self) -> int:
         return sum(self.stages)
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "RowTally") -> "RowTally":
         stages = [ours + theirs for ours, theirs in zip(self.stages, other.stages, strict=True)]
-        return Tally(stages, self.checksum + other.checksum, self.changes + other.changes)
+        return RowTally(stages, self.checksum + other.checksum, self.changes + other.changes)
 
 
 class Report(Note, frozen=True):
     """Under TOPIC/PARTITION: its committed offset, and a table's rows as of at least that offset."""
 
     position: int
-    domains: dict[str, Tally] = {}
+    domains: dict[str, RowTally] = {}
 
 
 class Flush(Note, frozen=True):
@@ -83,7 +94,7 @@ class Snapshot(Note, frozen=True):
 
     token: str
     offsets: list[int]
-    tally: Tally
+    tally: RowTally
 
 
 class Request(Note, frozen=True):
@@ -164,13 +175,13 @@ class Board:
         if note.format == FORMAT:
             self._notes[kind][name] = note
 
-    def tallies(self, work_topic: str) -> dict[str, Tally]:
+    def tallies(self, work_topic: str) -> dict[str, RowTally]:
         """Each domain's rows in the whole cluster."""
-        total: dict[str, Tally] = {}
+        total: dict[str, RowTally] = {}
         for name, report in self.all(Report).items():
             if name.rpartition("/")[0] == work_topic:
                 for domain, tally in report.domains.items():
-                    total[domain] = total.get(domain, Tally()) + tally
+                    total[domain] = total.get(domain, RowTally()) + tally
         return total
 
     def domains(self) -> set[str]:
@@ -182,11 +193,11 @@ class Board:
         return report.position if report else 0
 
 
-def post(name: str, note: Note) -> Message:
-    return Message(
-        kafka.CONTROL, f"{type(note).__name__}/{name}".encode(), msgspec.json.encode(note), None, 0
+def post(name: str, note: Note) -> Outgoing:
+    return Outgoing(
+        topics.CONTROL, f"{type(note).__name__}/{name}".encode(), msgspec.json.encode(note), None, 0
     )
 
 
-def erase(name: str, kind: type[Note]) -> Message:
-    return Message(kafka.CONTROL, f"{kind.__name__}/{name}".encode(), None, None, 0)
+def erase(name: str, kind: type[Note]) -> Outgoing:
+    return Outgoing(topics.CONTROL, f"{kind.__name__}/{name}".encode(), None, None, 0)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from aspectmodels.counts import Counts, add
-from aspectstream.state.control import Tally
+from aspectmodels.core.counts import Counts, add
+from aspectstream.state.control import RowTally
 from aspectstream.state.rows import Row, Stage, decode, encode, encode_shard, unpack
 
 SHARD_KEYS = 5_000
@@ -46,7 +46,7 @@ class Partition:
     """`restored` is the changelog offset to read on from. `suspects` are ids that had a late write."""
 
     def __init__(self, *, counted: bool) -> None:
-        self.tallies: dict[str, Tally] = {}
+        self.tallies: dict[str, RowTally] = {}
         self.restored = 0
         self.suspects: set[bytes] = set()
         self._counted = counted
@@ -142,7 +142,7 @@ class Partition:
         )
 
     def _tally(self, row: Row, sign: int, recount: bool) -> None:
-        tally = self.tallies.get(row.domain) or self.tallies.setdefault(row.domain, Tally())
+        tally = self.tallies.get(row.domain) or self.tallies.setdefault(row.domain, RowTally())
         tally.stages[row.stage] += sign
         if recount:
             # Never zero for a row, so that the sum is zero only for no rows.

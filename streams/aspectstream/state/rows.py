@@ -8,8 +8,8 @@ import msgspec
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
-from aspectmodels.counts import Counts
-from aspectmodels.errors import AspectError
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.errors import AspectError
 
 FORMAT = 1
 

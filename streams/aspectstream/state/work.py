@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord
 from msgspec import Struct
 
 from aspectstream.state.rows import Position, decode, encode
-from aspectstream.transfer import Message
+from aspectstream.topics import Outgoing
 
 _HEADER = "ticket"
 
@@ -48,5 +48,5 @@ class Task(NamedTuple):
         return cls(record.key, record.value, ticket, record.partition, record.offset + 1)
 
 
-def order(topic: str, id: bytes, ticket: Ticket, value: bytes | None = None) -> Message:
-    return Message(topic, id, value, [(_HEADER, encode(ticket))])
+def order(topic: str, id: bytes, ticket: Ticket, value: bytes | None = None) -> Outgoing:
+    return Outgoing(topic, id, value, [(_HEADER, encode(ticket))])

@@ -1,18 +1,15 @@
 """Texts read by the serving model for someone to look at. Nothing is published or counted."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from aspectmodels.events import Aspect, Hypothesis, ModelRef, Validation
-from aspectmodels.records import Listing
-from aspectmodels.terms.report import describe
+from aspectmodels.core.events import Aspect, Hypothesis, ModelRef, Validation
+from aspectmodels.core.records import Listing
+from aspectmodels.terms.reports.summary import describe
+from aspectstream.web.host import Host
 from aspectstream.web.turnstile import Turnstile
-
-if TYPE_CHECKING:
-    from aspectstream.worker import Worker
 
 # The stream's batches take their turns between ours.
 _BATCH_LISTINGS = 50
@@ -34,7 +31,7 @@ def in_words(hypotheses: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
 
 
 class Analyst:
-    def __init__(self, worker: "Worker") -> None:
+    def __init__(self, worker: Host) -> None:
         self._worker = worker
         self._turnstile = Turnstile(rest=2)
 

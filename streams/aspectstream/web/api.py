@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import chain
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 import orjson
@@ -12,21 +12,19 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from msgspec import Struct
 
-from aspectmodels.records import parse_label, parse_listing
-from aspectmodels.terms.report import hypotheses_of
-from aspectstream.kafka import LISTINGS
+from aspectmodels.core.records import parse_label, parse_listing
+from aspectmodels.terms.reports.summary import hypotheses_of
 from aspectstream.state.catalogue import Version
+from aspectstream.topics import LISTINGS
 from aspectstream.web.analysis import Analyst, in_words
 from aspectstream.web.dead_letters import DeadLetters
 from aspectstream.web.feed import listing_in, read_feed
+from aspectstream.web.host import Host
 from aspectstream.web.overview import Monitor
-from aspectstream.web.reader import Reader
-from aspectstream.web.reports import Report, Reports
+from aspectstream.web.reports import ModelReport, Reports
 from aspectstream.web.responses import RequestError, reply
 from aspectstream.web.review import Review
-
-if TYPE_CHECKING:
-    from aspectstream.worker import Worker
+from aspectstream.web.topic_reader import TopicReader
 
 MAX_HYPOTHESES = 50
 _VERSION_FIELDS = ("domain", "version", "created", "origin", "listings", "labels", "digest")
@@ -35,19 +33,19 @@ Form = TypeVar("Form")
 
 
 # A misspelt "domain" must not be taken to mean every domain, so actions refuse unknown fields.
-class Induce(Struct, forbid_unknown_fields=True):
+class InduceForm(Struct, forbid_unknown_fields=True):
     domain: str | None = None
 
 
-class Replay(Induce):
+class ReplayForm(InduceForm):
     dry_run: bool = False
 
 
-class Unpin(Struct, forbid_unknown_fields=True):
+class UnpinForm(Struct, forbid_unknown_fields=True):
     domain: str
 
 
-class Pin(Unpin):
+class PinForm(UnpinForm):
     version: int
 
 
@@ -61,11 +59,11 @@ class DiffQuery(ModelQuery, kw_only=True):
 
 
 class Api:
-    def __init__(self, worker: "Worker") -> None:
+    def __init__(self, worker: Host) -> None:
         self._cluster = worker.cluster
         self._monitor = Monitor(worker.cluster)
         self._reports = Reports(worker.cluster)
-        self._reader = Reader(worker.settings)
+        self._reader = TopicReader(worker.cluster.settings)
         self._analyst = Analyst(worker)
         self._dead_letters = DeadLetters(self._reader)
         self._review = Review(self._reader, self._analyst)
@@ -168,22 +166,22 @@ class Api:
         return reply({"id": label.id})
 
     async def induce(self, request: web.Request) -> web.Response:
-        form = _checked(await _json(request), Induce)
+        form = _checked(await _json(request), InduceForm)
         return await self._changed(_listed(await self._cluster.induce(form.domain)))
 
     async def replay(self, request: web.Request) -> web.Response:
-        form = _checked(await _json(request), Replay)
+        form = _checked(await _json(request), ReplayForm)
         if form.dry_run:
             return reply(await self._cluster.preview_replay(form.domain))
         return await self._changed({"id": (await self._cluster.start_replay(form.domain)).id})
 
     async def pin(self, request: web.Request) -> web.Response:
-        form = _checked(await _json(request), Pin)
+        form = _checked(await _json(request), PinForm)
         await self._cluster.pin(form.domain, form.version)
         return await self._changed({})
 
     async def unpin(self, request: web.Request) -> web.Response:
-        await self._cluster.unpin(_checked(await _json(request), Unpin).domain)
+        await self._cluster.unpin(_checked(await _json(request), UnpinForm).domain)
         return await self._changed({})
 
     def _needing_kafka(self, handler: Handler) -> Handler:
@@ -198,7 +196,7 @@ class Api:
         await self._monitor.refresh()
         return reply(answer)
 
-    async def _report(self, request: web.Request) -> Report:
+    async def _report(self, request: web.Request) -> ModelReport:
         query = _query(request, ModelQuery)
         return await self._reports.of(query.domain, self._version(query))
 

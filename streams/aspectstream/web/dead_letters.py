@@ -5,9 +5,9 @@ from collections import Counter, deque
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
-from aspectstream.dead_letters import Refusal
-from aspectstream.kafka import DEAD_LETTERS
-from aspectstream.web.reader import Reader
+from aspectstream.topics import DEAD_LETTERS
+from aspectstream.web.topic_reader import TopicReader
+from aspectstream.wire.dead_letters import Refusal
 
 MAX_COUNTED = 10_000
 MAX_LETTERS = 50
@@ -45,7 +45,7 @@ class DeadLetterPage(Struct, frozen=True):
 class DeadLetters:
     """Keeps the newest letters of each partition, and reads only what has arrived since."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: TopicReader) -> None:
         self._reader = reader
         self._kept: dict[int, deque[tuple[int, Letter]]] = {}
 

@@ -6,13 +6,13 @@ import msgspec
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
-from aspectmodels.errors import BadRecordError
-from aspectmodels.events import Aspect, AspectEvent, ModelRef
-from aspectmodels.records import Listing
-from aspectstream.decoding import decode_listing
-from aspectstream.kafka import ASPECTS, LISTINGS
-from aspectstream.web.reader import Reader
+from aspectmodels.core.errors import BadRecordError
+from aspectmodels.core.events import Aspect, AspectEvent, ModelRef
+from aspectmodels.core.records import Listing
+from aspectstream.topics import ASPECTS, LISTINGS
 from aspectstream.web.responses import RequestError
+from aspectstream.web.topic_reader import TopicReader
+from aspectstream.wire.decoding import decode_listing
 
 PAGE_LISTINGS = 20
 MAX_SHOWN_CHARS = 1_500
@@ -35,7 +35,9 @@ class FeedPage(Struct, frozen=True):
     cursor: str
 
 
-async def read_feed(reader: Reader, domain: str | None, label: str | None, cursor: str | None) -> FeedPage:
+async def read_feed(
+    reader: TopicReader, domain: str | None, label: str | None, cursor: str | None
+) -> FeedPage:
     after = _offsets_in(cursor)
     # Searching the bytes spares most events the decoding.
     needles = [msgspec.json.encode(value) for value in (domain, label) if value]

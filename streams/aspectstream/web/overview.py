@@ -11,10 +11,11 @@ from typing import Literal
 from aiokafka.errors import KafkaError
 from msgspec import Struct
 
-from aspectmodels.errors import AspectError
-from aspectstream.cluster import Cluster
-from aspectstream.metrics import LATENCY_BOUNDS, Activity
-from aspectstream.status import Status, WorkerStatus
+from aspectmodels.core.errors import AspectError
+from aspectstream.cluster.client import Cluster
+from aspectstream.cluster.status import Status, WorkerStatus
+from aspectstream.metrics import LATENCY_BOUNDS
+from aspectstream.state.control import Activity
 from aspectstream.web.responses import RequestError
 
 SAMPLE_SECONDS = 2
@@ -42,7 +43,7 @@ class Sample(Struct, frozen=True):
     p99: float | None
 
 
-class Induction(Struct, frozen=True):
+class InductionMark(Struct, frozen=True):
     time: float
     domain: str
     version: int
@@ -57,7 +58,7 @@ class Overview(Struct, frozen=True):
     status: Status
     problems: list[Problem]
     history: list[Sample]
-    inductions: list[Induction]
+    inductions: list[InductionMark]
 
 
 def percentile(counts: Sequence[int], share: float) -> float | None:
@@ -122,7 +123,7 @@ class Monitor:
         self._status: Status | None = None
         self._failure: str | None = None
         self._history: deque[Sample] = deque(maxlen=HISTORY_SECONDS // SAMPLE_SECONDS)
-        self._inductions: set[Induction] = set()
+        self._inductions: set[InductionMark] = set()
         self._beats: deque[list[WorkerStatus]] = deque(maxlen=_WINDOW_SAMPLES)
 
     async def run(self) -> None:
@@ -164,7 +165,7 @@ class Monitor:
         self._history.append(measure(now, status.lag, chain(*self._beats), status.workers))
         self._beats.append(status.workers)
         self._inductions |= {
-            Induction(entry.created, domain, entry.version)
+            InductionMark(entry.created, domain, entry.version)
             for domain in status.domains
             for entry in self._cluster.versions(domain)
         }

@@ -5,16 +5,16 @@ import asyncio
 from msgspec import Struct
 
 from aspectmodels.model import DomainModel
-from aspectmodels.terms.report import CandidateSummary, candidates
+from aspectmodels.terms.reports.summary import CandidateSummary, candidates
 from aspectmodels.vocabulary import HeadEntry, ModelDiff, diff, vocabulary
-from aspectstream.cluster import Cluster
+from aspectstream.cluster.client import Cluster
 from aspectstream.web.responses import RequestError
 from aspectstream.web.turnstile import Turnstile
 
 _REPORTS_KEPT = 3
 
 
-class Report(Struct, frozen=True):
+class ModelReport(Struct, frozen=True):
     version: int
     model: DomainModel
     heads: dict[str, HeadEntry]
@@ -25,9 +25,9 @@ class Reports:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._turnstile = Turnstile(rest=2)
-        self._kept: dict[tuple[str, int], Report] = {}
+        self._kept: dict[tuple[str, int], ModelReport] = {}
 
-    async def of(self, domain: str, version: int) -> Report:
+    async def of(self, domain: str, version: int) -> ModelReport:
         if version not in (entry.version for entry in self._cluster.versions(domain)):
             raise RequestError(404, "not_found", "There is no such model. /api/models lists those kept.")
         async with self._turnstile.turn():
@@ -45,6 +45,6 @@ class Reports:
             return await asyncio.to_thread(diff, old.model, new.model)
 
 
-def _report(version: int, model: DomainModel) -> Report:
+def _report(version: int, model: DomainModel) -> ModelReport:
     heads = {head.label: head for head in vocabulary(model)}
-    return Report(version, model, heads, {each.term: each for each in candidates(model.terms)})
+    return ModelReport(version, model, heads, {each.term: each for each in candidates(model.terms)})

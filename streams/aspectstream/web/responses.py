@@ -7,8 +7,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from aiokafka.errors import KafkaError
 
-from aspectmodels.errors import AspectError, BadRecordError
-from aspectstream.kafka import KafkaProblem
+from aspectmodels.core.errors import AspectError, BadRecordError
+from aspectstream.kafka.problems import KafkaProblem
 
 MAX_BODY_BYTES = 1_048_576
 

@@ -9,12 +9,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from aspectmodels.events import Validation
-from aspectmodels.records import Listing
-from aspectstream.kafka import LABELS, LISTINGS
+from aspectmodels.core.events import Validation
+from aspectmodels.core.records import Listing
+from aspectstream.topics import LABELS, LISTINGS
 from aspectstream.web.analysis import Analysis, Analyst
 from aspectstream.web.feed import listing_in
-from aspectstream.web.reader import Reader
+from aspectstream.web.topic_reader import TopicReader
 
 SAMPLE_CHARS = 40_000
 PASSAGE_CHARS = 600
@@ -73,7 +73,7 @@ def most_doubtful_first(items: list[Item]) -> list[Item]:
 
 
 class Review:
-    def __init__(self, reader: Reader, analyst: Analyst) -> None:
+    def __init__(self, reader: TopicReader, analyst: Analyst) -> None:
         self._reader = reader
         self._analyst = analyst
         self._samples: dict[tuple[str, str | None], _Sample] = {}

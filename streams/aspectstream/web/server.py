@@ -4,19 +4,16 @@ import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.web.api import Api
 from aspectstream.web.guards import add_security_headers, guard
+from aspectstream.web.host import Host
 from aspectstream.web.responses import MAX_BODY_BYTES, explain_errors
-
-if TYPE_CHECKING:
-    from aspectstream.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
 # Not from `mimetypes`, which believes the system: some name scripts text/plain, and browsers refuse those.
@@ -26,7 +23,7 @@ _SHUTDOWN_SECONDS = 0.5
 
 @asynccontextmanager
 async def serve(
-    worker: "Worker", *, host: str, port: int, token: str | None, allowed_hosts: Iterable[str]
+    worker: Host, *, host: str, port: int, token: str | None, allowed_hosts: Iterable[str]
 ) -> AsyncIterator[None]:
     """Serve while the block runs. Requests still open when it ends are dropped."""
     checks = guard(host, token, allowed_hosts)
@@ -54,7 +51,7 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
         ) from None
 
 
-def _operations(worker: "Worker") -> list[web.RouteDef]:
+def _operations(worker: Host) -> list[web.RouteDef]:
     def verdict(fault: str | None) -> web.Response:
         return web.Response(text=f"{fault or 'ok'}\n", status=503 if fault else 200)
 

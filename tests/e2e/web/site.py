@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 from itertools import islice
 from urllib.parse import urlencode
 
-from aspectstream.sample.composer import listings
+from aspectstream.demo.composer import listings
 
 TOKEN = "test-token"
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"

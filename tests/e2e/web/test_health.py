@@ -7,7 +7,8 @@ from tests.e2e.web.site import LISTINGS, api, request
 HANGING_WORKER = """
 import asyncio, os, time
 from aspectmodels.extractor import Extractor
-from aspectstream import faust_patches, worker
+from aspectstream import worker
+from aspectstream.engine import patches
 from aspectstream.cli.main import main
 
 def hang(*args, process=Extractor.process):
@@ -15,12 +16,12 @@ def hang(*args, process=Extractor.process):
         time.sleep(0.05)
     return process(*args)
 
-async def hang_in_recovery(*args, restore=faust_patches._Recovery._restore):
+async def hang_in_recovery(*args, restore=patches._Recovery._restore):
     while os.path.exists(os.environ["RECOVER_WHILE"]):
         await asyncio.sleep(0.05)
     await restore(*args)
 
-faust_patches._Recovery._restore = hang_in_recovery
+patches._Recovery._restore = hang_in_recovery
 Extractor.process, worker.STUCK_SECONDS = hang, 3
 main()
 """

@@ -3,10 +3,10 @@
 import pytest
 from tests.models.tagged import document, drawn
 
-from aspectmodels.aspects.relevance import Usage, evaluativeness, head_odds
-from aspectmodels.aspects.variants import counted_abbreviations, spelling_variants
+from aspectmodels.aspects.default.relevance import Usage, evaluativeness, head_odds
+from aspectmodels.aspects.default.variants import counted_abbreviations, spelling_variants
 from aspectmodels.model import DomainModel
-from aspectmodels.text.retagging import Role, repaired_tags
+from aspectmodels.text.en.retagging import Role, repaired_tags
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,15 @@ import math
 import pytest
 from tests.models.tagged import document, drawn, phrase
 
-from aspectmodels.aspects.clustering import abstract, cluster, head_counts, nearest_heads
-from aspectmodels.aspects.generalisation import generalise
-from aspectmodels.aspects.model import AspectModel, HeadStats, Pattern, ScoredPattern
-from aspectmodels.aspects.pattern_finder import PatternFinder
-from aspectmodels.aspects.pattern_induction import induce_patterns
+from aspectmodels.aspects.model import AspectModel, AspectPattern, HeadStats, ScoredPattern
+from aspectmodels.aspects.paper.clustering import abstract, cluster, head_counts, nearest_heads
+from aspectmodels.aspects.paper.finder import PatternFinder
+from aspectmodels.aspects.paper.generalisation import generalise
+from aspectmodels.aspects.paper.induction import induce_patterns
+from aspectmodels.aspects.paper.scoring import score_patterns
+from aspectmodels.aspects.paper.typing import to_tree
 from aspectmodels.aspects.phrases import counted_phrases, phrase_keys
-from aspectmodels.aspects.scoring import score_patterns
-from aspectmodels.aspects.typing import to_tree
-from aspectmodels.overrides import Overrides
+from aspectmodels.core.overrides import Overrides
 
 EXAMPLE = "Victorian/JJ two/CD bedroom/NN mid/JJ terrace/NN property/NN"
 CORPUS = [
@@ -105,23 +105,23 @@ def test_generalised_patterns_find_what_ground_ones_miss():
 
 @pytest.mark.parametrize(("others", "kept"), [(["deal"], True), (["deal", "offer"], False)])
 def test_a_pattern_goes_when_under_half_of_its_heads_are_valid(others, kept):
-    open_head = Pattern("NN", (("@bedroom",),))
-    counts = {open_head: 9, Pattern("bedroom", (("CD",),)): 9}
+    open_head = AspectPattern("NN", (("@bedroom",),))
+    counts = {open_head: 9, AspectPattern("bedroom", (("CD",),)): 9}
     phrases = [phrase(f"two/CD bedroom/NN {head}/NN") for head in ("flat", *others)]
     scored = {
         s.pattern: s for s in score_patterns(counts, {"bedroom": "bedroom", "flat": "flat"}, phrases, {})
     }
     assert (open_head in scored) == kept
-    assert scored[Pattern("bedroom", (("CD",),))].nu is None
+    assert scored[AspectPattern("bedroom", (("CD",),))].nu is None
     if kept:
         assert scored[open_head].nu == round(2 * math.log(2), 2)
 
 
 def test_the_longest_match_wins_and_then_the_best_scored():
     patterns = (
-        ScoredPattern(Pattern("room", ()), 9, 0.99),
-        ScoredPattern(Pattern("room", (("JJ",), ("CC",), ("JJ",))), 1, 0.5),
-        ScoredPattern(Pattern("room", (("JJ", "CC", "JJ"),)), 1, 0.4),
+        ScoredPattern(AspectPattern("room", ()), 9, 0.99),
+        ScoredPattern(AspectPattern("room", (("JJ",), ("CC",), ("JJ",))), 1, 0.5),
+        ScoredPattern(AspectPattern("room", (("JJ", "CC", "JJ"),)), 1, 0.4),
     )
     model = AspectModel(0, {"room": HeadStats(1, 1)}, patterns, None)
     aspects = found(model, "light/JJ and/CC airy/JJ rooms/NNS by/IN a/DT room/NN")

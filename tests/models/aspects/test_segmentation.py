@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aspectmodels.aspects.cpmi import UNSEEN, Association, cpmi
-from aspectmodels.aspects.segmentation import parenthesize
+from aspectmodels.aspects.cpmi import UNSEEN, cpmi
+from aspectmodels.aspects.paper.association import Association
+from aspectmodels.aspects.paper.segmentation import parenthesize
 
 
 def every_level(start, end):

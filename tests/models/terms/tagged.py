@@ -1,8 +1,8 @@
 """Documents and labels from words tagged in the test, as word/TAG or word/TAG/lemma."""
 
-from aspectmodels.records import Label, Occurrence
-from aspectmodels.terms.evidence import label_evidence
+from aspectmodels.core.records import Label, Occurrence
 from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.labels.evidence import label_evidence
 from aspectmodels.terms.validator import Validator
 from aspectmodels.text.document import Document, Token
 

@@ -9,12 +9,12 @@ import msgspec
 import pytest
 from tests.models.terms.tagged import BANKS, REVIEWS, document, label, verdicts
 
-from aspectmodels.records import Label, Occurrence
+from aspectmodels.core.records import Label, Occurrence
 from aspectmodels.terms import induction
-from aspectmodels.terms.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.model import TermModel
-from aspectmodels.terms.report import candidates, warnings
+from aspectmodels.terms.reports.summary import candidates, warnings
 
 PARKS = [label("a local/JJ [park]", True), label("you can [park/VB] here/RB", False)]
 presets = pytest.mark.parametrize("preset", ["paper", "default"])

@@ -3,12 +3,12 @@
 import pytest
 from tests.models.terms.tagged import label, verdicts
 
-from aspectmodels.events import Hypothesis
+from aspectmodels.core.events import Hypothesis
+from aspectmodels.fca.close_by_one import concepts
+from aspectmodels.fca.context import FormalContext
+from aspectmodels.fca.hypotheses import minimal_hypotheses
 from aspectmodels.terms.attributes import paper_attributes
-from aspectmodels.terms.close_by_one import concepts
-from aspectmodels.terms.context import Context
-from aspectmodels.terms.hypotheses import minimal_hypotheses
-from aspectmodels.terms.report import category
+from aspectmodels.terms.reports.summary import category
 
 TABLE_1 = [
     {"I", "subject", "him", "to", "a", "terrifying", "ordeal"},
@@ -23,7 +23,7 @@ SUBJECT = [
 
 
 def test_table_1_lattice():
-    context = Context(TABLE_1)
+    context = FormalContext(TABLE_1)
     lattice = {tuple(extent): set(context.names(intent)) for extent, intent in concepts(context)}
     assert lattice == {
         (0, 1, 2): {"subject"},

@@ -2,11 +2,11 @@ import pytest
 from tests.models.terms.tagged import BANKS, label
 from tests.models.terms.test_weak import COUNTS
 
-from aspectmodels.errors import AspectError
-from aspectmodels.terms.analysis import CandidateContext
-from aspectmodels.terms.evaluation import ClassResult, cross_validate, split_by_document
+from aspectmodels.core.errors import AspectError
 from aspectmodels.terms.induction import induce_terms
-from aspectmodels.terms.report import candidates, describe, hypotheses_of
+from aspectmodels.terms.reports.candidate import CandidateContext
+from aspectmodels.terms.reports.evaluation import ClassResult, cross_validate, split_by_document
+from aspectmodels.terms.reports.summary import candidates, describe, hypotheses_of
 
 
 def test_labelled_candidates_come_before_weak_ones():

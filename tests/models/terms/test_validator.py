@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 from tests.models.terms.tagged import BANKS, REVIEWS, document, label, verdicts
 
-from aspectmodels.records import Label, Occurrence
+from aspectmodels.core.records import Label, Occurrence
 from aspectmodels.terms.attributes import context_keys
-from aspectmodels.terms.evidence import label_evidence
 from aspectmodels.terms.induction import induce_terms
+from aspectmodels.terms.labels.evidence import label_evidence
 from aspectmodels.terms.passage import read_passage
 from aspectmodels.terms.patterns import MAX_VOTES
 from aspectmodels.terms.validator import Validator

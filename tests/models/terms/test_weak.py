@@ -4,7 +4,7 @@ import pytest
 from tests.models.terms.tagged import document, label, verdicts
 
 from aspectmodels.terms.induction import induce_terms
-from aspectmodels.terms.weak import SAMPLE, weak_keys
+from aspectmodels.terms.weighted.weak import SAMPLE, weak_keys
 
 STREAM = [
     "near a local/JJ park",

@@ -1,10 +1,10 @@
 import pytest
 
-from aspectmodels.errors import AspectError
-from aspectmodels.text import window_network, window_tagger
-from aspectmodels.text.analyser import Analyser, load_pipeline
-from aspectmodels.text.pipelines import locate_pipeline
-from aspectmodels.text.tagging import PipelineTagger
+from aspectmodels.core.errors import AspectError
+from aspectmodels.pipelines import create_analyser, locate_pipeline
+from aspectmodels.text.analyser import load_pipeline
+from aspectmodels.text.tagging import window_network, window_tagger
+from aspectmodels.text.tagging.tagger import PipelineTagger
 from aspectmodels.text.tokenizer import tokenize
 
 
@@ -66,4 +66,4 @@ def test_french_has_its_own_lemmas(analyser):
 
 def test_a_pipeline_that_is_not_there_names_the_flag():
     with pytest.raises(AspectError, match=r"no_such_pipeline.*--spacy-model"):
-        Analyser("no_such_pipeline").analyse(["a flat"], "en")
+        create_analyser("no_such_pipeline").analyse(["a flat"], "en")

@@ -1,4 +1,4 @@
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.agents.guards import admit, isolated
 
 

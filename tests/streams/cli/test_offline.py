@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from aspectmodels import AspectError, Model
 from aspectstream.cli.main import app
-from aspectstream.sample.composer import labels, listings
+from aspectstream.demo.composer import labels, listings
 
 HOME = "Victorian two bedroom house with a large garden. No parking."
 
@@ -81,7 +81,7 @@ def test_learn_works_from_labels_alone_and_reports_those_that_disagree(tmp_path)
 
 
 def test_learn_shows_progress_from_the_first_row_read(tmp_path, monkeypatch):
-    monkeypatch.setattr("aspectstream.cli.terminal.LOG_SECONDS", 0)
+    monkeypatch.setattr("aspectstream.cli.output.terminal.LOG_SECONDS", 0)
     file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME}])
     assert invoke("learn", file, "--out", tmp_path / "m").stderr.startswith("reading: 1\nspelling: 1\n")
 

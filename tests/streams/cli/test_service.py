@@ -1,6 +1,6 @@
 import pytest
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.cli.service import parse_time
 
 

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aspectmodels.records import Listing, Occurrence
-from aspectstream.files.reader import Reader
+from aspectmodels.core.records import Listing, Occurrence
+from aspectstream.files.reader import FileReader
 from aspectstream.files.rows import MAX_ROW_CHARS, FileError, Layout
 
 ROWS = [["007", "Oak table, six chairs"], ["b", 'Café stool\n30" high']]
@@ -57,7 +57,7 @@ def read(tmp_path):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         reports = []
-        records = list(getattr(Reader(Layout(**layout), reports.append), kind)([path]))
+        records = list(getattr(FileReader(Layout(**layout), reports.append), kind)([path]))
         return records, [report.removeprefix(str(path)) for report in reports]
 
     return read
@@ -227,7 +227,7 @@ def test_a_deletion_with_no_id_asks_for_the_id(read):
 
 def test_a_refused_row_gets_no_id(tmp_path):
     (tmp_path / "a.csv").write_text("text,lang\nOak,en\nEiche,de\n")
-    reader = Reader(Layout(), print)
+    reader = FileReader(Layout(), print)
     assert (len(list(reader.listings([tmp_path / "a.csv"]))), reader.derived, reader.refused) == (1, 1, 1)
 
 
@@ -267,7 +267,7 @@ def test_doubts_are_reported(read):
 
 def test_a_missing_file_is_refused_before_any_is_read():
     with pytest.raises(FileError, match=r"nowhere\.csv does not exist"):
-        Reader(Layout(), print).listings([Path(__file__), Path("nowhere.csv")])
+        FileReader(Layout(), print).listings([Path(__file__), Path("nowhere.csv")])
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -279,6 +279,6 @@ def test_any_bytes_give_listings_or_a_message(tmp_path_factory, parts, name):
     path = tmp_path_factory.getbasetemp() / name
     path.write_bytes(bytes.fromhex("".join(parts)))
     try:
-        assert all(listing.text.strip() for listing in Reader(Layout(), len).listings([path]))
+        assert all(listing.text.strip() for listing in FileReader(Layout(), len).listings([path]))
     except FileError as error:
         assert str(error).startswith(str(path))

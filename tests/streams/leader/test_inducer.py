@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.leader.inducer import Inducer, Job
 from aspectstream.state.rows import encode_shard
 

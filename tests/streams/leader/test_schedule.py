@@ -2,18 +2,18 @@ from types import SimpleNamespace
 
 from aspectstream.leader.schedule import Schedule
 from aspectstream.settings import Settings
-from aspectstream.state.catalogue import Basis
+from aspectstream.state.catalogue import Provenance
 
 SETTINGS = Settings(induce_after=200, induce_interval=30)
 
 
 def model(listings, held=False):
-    basis = Basis() if held else found(listings)
+    basis = Provenance() if held else found(listings)
     return SimpleNamespace(key="k", listings=listings, provisional=False, held=held, basis=basis)
 
 
 def found(changes, labels=0, setup="s"):
-    return Basis(counts=changes, labels=labels, setup=setup, changes=changes)
+    return Provenance(counts=changes, labels=labels, setup=setup, changes=changes)
 
 
 def first_due(schedule, basis, latest, start=1000):

@@ -8,15 +8,14 @@ import msgspec
 import pytest
 
 from aspectmodels import extract
-from aspectmodels.counts import merge
-from aspectmodels.events import AspectEvent, TermEvent
+from aspectmodels.core.counts import merge
+from aspectmodels.core.events import AspectEvent, TermEvent
 from aspectmodels.learner import induce
 from aspectmodels.model import Model
-from aspectmodels.terms.evidence import LabelEvidence
-from aspectstream.dead_letters import Refusal
-from aspectstream.metrics import Activity
-from aspectstream.state.catalogue import Basis, Catalogue, Version
+from aspectmodels.terms.labels.evidence import LabelEvidence
+from aspectstream.state.catalogue import Catalogue, Provenance, Version
 from aspectstream.state.control import (
+    Activity,
     Answer,
     Board,
     Flush,
@@ -24,20 +23,12 @@ from aspectstream.state.control import (
     Replay,
     Report,
     Request,
+    RowTally,
     Snapshot,
-    Tally,
 )
-from aspectstream.state.rows import (
-    FormatError,
-    Position,
-    Row,
-    Stage,
-    decode,
-    decode_shard,
-    pack,
-    unpack,
-)
+from aspectstream.state.rows import FormatError, Position, Row, Stage, decode, decode_shard, pack, unpack
 from aspectstream.state.work import Op, Task, Ticket
+from aspectstream.wire.dead_letters import Refusal
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -47,7 +38,7 @@ POSITION = Position(2, 17, 1_800_000_000_000)
 ROW = Row(41, POSITION, "homes", Stage.FINAL, pack(COUNTS))
 DELETED = Row(42, POSITION, "", Stage.DELETED)
 TICKET = Ticket(Op.COUNT, POSITION, b"key", (5, 6), "copy")
-TALLY = Tally([0, 1, 0, 9], 77, 12)
+TALLY = RowTally([0, 1, 0, 9], 77, 12)
 NOTES = [
     ("w", Heartbeat("w", "running", True, [0], 1.0, 2.0, 12.0, {"homes": 3}, {}, {}, None, Activity(5))),
     ("listings/2", Report(18, {"homes": TALLY})),
@@ -73,7 +64,7 @@ VERSION = Version(
     size=9,
     sha256="s",
     chunks=[7],
-    basis=Basis(77, 3, "u", 12),
+    basis=Provenance(77, 3, "u", 12),
 )
 REFUSAL = Refusal("no_text", "Add a text.", "listings", 2, 17)
 

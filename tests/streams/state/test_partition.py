@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aspectmodels.counts import merge
+from aspectmodels.core.counts import merge
 from aspectstream.state import partition as module
 from aspectstream.state.partition import Partition
 from aspectstream.state.rows import Position, Row, Stage, decode_shard, pack, unpack

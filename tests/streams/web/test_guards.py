@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from aspectmodels.errors import AspectError
+from aspectmodels.core.errors import AspectError
 from aspectstream.web.guards import guard
 from aspectstream.web.responses import explain_errors
 

@@ -1,8 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from aspectstream.metrics import LATENCY_BOUNDS, Activity
-from aspectstream.status import WorkerStatus
+from aspectstream.cluster.status import WorkerStatus
+from aspectstream.metrics import LATENCY_BOUNDS
+from aspectstream.state.control import Activity
 from aspectstream.web.overview import Sample, measure, percentile, trends
 
 

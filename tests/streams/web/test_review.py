@@ -1,6 +1,6 @@
 import pytest
 
-from aspectmodels.events import Validation
+from aspectmodels.core.events import Validation
 from aspectstream.web.review import PASSAGE_CHARS, Item, most_doubtful_first, passage
 
 WORDS = [f"w{number}x" for number in range(1000)]

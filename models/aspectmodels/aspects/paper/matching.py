@@ -1,0 +1,113 @@
+"""All patterns compiled into one trie, read leftwards from the head.
+
+A step tries a token's word, its tag, and the nested matches that end at it, so the time does not
+grow with the number of patterns.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aspectmodels.aspects.model import REFERENCE, ScoredPattern
+from aspectmodels.aspects.paper.clustering import NON_CONTENT
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.text.en.chunking import MAX_PHRASE_TOKENS
+
+
+class Match(NamedTuple):
+    first: int
+    last: int
+    scored: ScoredPattern
+    nested: tuple["Match", ...]
+
+    def tree(self) -> Tree:
+        modifiers = []
+        nested = iter(self.nested)
+        position = self.first
+        for element in self.scored.pattern.tail:
+            if element[0].startswith(REFERENCE):
+                modifier = next(nested).tree()
+            else:
+                modifier = Tree(position, position + len(element) - 1)
+            if len(element) > 1 or element[0] not in NON_CONTENT:
+                modifiers.append(modifier)
+            position = modifier.last + 1
+        return Tree(self.first, self.last, True, tuple(modifiers))
+
+    def walk(self) -> Iterator["Match"]:
+        yield self
+        for inner in self.nested:
+            yield from inner.walk()
+
+
+@dataclass(slots=True)
+class _State:
+    steps: dict[str, "_State"] = field(default_factory=dict)
+    accepts: list[ScoredPattern] = field(default_factory=list)
+
+
+class _Path(NamedTuple):
+    """A match so far. It is `ground` if its head is a cluster, not a tag."""
+
+    state: _State
+    first: int
+    nested: tuple[Match, ...]
+    ground: bool
+
+
+class Matcher:
+    def __init__(self, patterns: Iterable[ScoredPattern], clusters: Mapping[str, str]) -> None:
+        """`clusters` takes a lemma to the head of its cluster."""
+        self._clusters = clusters
+        self._root = _State()
+        for scored in sorted(patterns, key=lambda scored: (-scored.score, -scored.count, scored.pattern)):
+            state = self._root
+            tail = [symbol for element in scored.pattern.tail for symbol in element]
+            for symbol in (scored.pattern.head, *reversed(tail)):
+                state = state.steps.setdefault(symbol, _State())
+            state.accepts.append(scored)
+
+    def find(self, words: Sequence[str], tags: Sequence[str], lemmas: Sequence[str]) -> list[Match]:
+        """Matches that do not overlap: the longest first, then the best scored."""
+        found = sorted(
+            self.every_match(words, tags, lemmas), key=lambda m: (m.first - m.last, -m.scored.score, -m.last)
+        )
+        taken: set[int] = set()
+        chosen = []
+        for match in found:
+            span = range(match.first, match.last + 1)
+            if taken.isdisjoint(span):
+                taken.update(span)
+                chosen.append(match)
+        return sorted(chosen, key=lambda match: match.first)
+
+    def every_match(self, words: Sequence[str], tags: Sequence[str], lemmas: Sequence[str]) -> list[Match]:
+        found: list[Match] = []
+        # For each token, the best match from each start that a reference to its cluster may stand for.
+        nestable: list[dict[int, Match]] = [{} for _ in words]
+        for last, tag in enumerate(tags):
+            if not tag.startswith("NN"):
+                continue
+            # Depth first: what is pushed last is tried first.
+            paths = [
+                _Path(state, last, (), ground)
+                for symbol, ground in ((tag, False), (self._clusters.get(lemmas[last], ""), True))
+                if (state := self._root.steps.get(symbol))
+            ]
+            while paths:
+                state, first, nested, ground = paths.pop()
+                for scored in state.accepts:
+                    found.append(match := Match(first, last, scored, nested))
+                    rival = nestable[last].get(first)
+                    if ground and first < last and (rival is None or rival.scored.score < scored.score):
+                        nestable[last][first] = match
+                if not first or last - first + 1 >= MAX_PHRASE_TOKENS:
+                    continue
+                at = first - 1
+                if nestable[at] and (step := state.steps.get(REFERENCE + self._clusters[lemmas[at]])):
+                    for start, inner in reversed(nestable[at].items()):
+                        paths.append(_Path(step, start, (inner, *nested), ground))
+                for symbol in dict.fromkeys((tags[at], words[at])):
+                    if step := state.steps.get(symbol):
+                        paths.append(_Path(step, at, nested, ground))
+        return found

@@ -1,0 +1,52 @@
+"""Pattern scores, with the cluster heads standing in for labels (Gunes et al. 2016, "Generalization")."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from aspectmodels.aspects.model import AspectPattern, ScoredPattern
+from aspectmodels.aspects.paper.clustering import nearest_heads
+from aspectmodels.aspects.paper.matching import Matcher
+from aspectmodels.aspects.phrases import CountedPhrase
+
+MIN_VALID_SHARE = 0.5
+
+
+def nu(valid_heads: int, invalid_extractions: int) -> float | None:
+    """None stands for infinity: the pattern extracted no invalid head."""
+    return valid_heads / invalid_extractions * math.log(valid_heads) if invalid_extractions else None
+
+
+def score_patterns(
+    counts: Mapping[AspectPattern, int],
+    clusters: Mapping[str, str],
+    phrases: Iterable[CountedPhrase],
+    lemmas: Mapping[str, str],
+) -> list[ScoredPattern]:
+    """Drop each pattern when under half of the heads that it extracts are near a cluster head.
+
+    The score is that share, discounted for patterns seen rarely. Only a pattern with a tag for a
+    head can extract anything but a cluster head, so only phrases that could nest are matched.
+    """
+    heads = sorted(set(clusters.values()))
+    matcher = Matcher((ScoredPattern(pattern, count, 1.0) for pattern, count in counts.items()), clusters)
+    extracted: dict[AspectPattern, set[str]] = defaultdict(set)
+    for words, tags, lemma in {(p.words, p.tags, p.lemma) for p in phrases if len(p.words) > 2}:
+        phrase_lemmas = [*(lemmas.get(word, word) for word in words[:-1]), lemma]
+        for match in matcher.every_match(words, tags, phrase_lemmas):
+            extracted[match.scored.pattern].add(phrase_lemmas[match.last])
+
+    @cache
+    def is_valid(lemma: str) -> bool:
+        return lemma in clusters or bool(nearest_heads(lemma, heads))
+
+    scored = []
+    for pattern, count in sorted(counts.items()):
+        invalid = sum(not is_valid(lemma) for lemma in extracted[pattern])
+        share = 1 - invalid / max(1, len(extracted[pattern]))
+        if share >= MIN_VALID_SHARE:
+            published = nu(len(heads), invalid)
+            score = round(share * count / (count + 1), 3)
+            scored.append(ScoredPattern(pattern, count, score, published and round(published, 2)))
+    return scored

@@ -1,0 +1,70 @@
+"""The user's last word on a domain's heads: a TOML file that adds, blocks and merges them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from aspectmodels.core.errors import AspectError
+
+MAX_FILE_BYTES = 1_000_000
+_EXAMPLE = 'add = ["lift"], block = ["heart"], and under [merge], bedroom = ["bed", "br"]'
+
+_Word = Annotated[str, Meta(min_length=1, max_length=64)]
+
+
+class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
+    """`merge` takes a head to the words that should carry its label."""
+
+    add: tuple[_Word, ...] = ()
+    block: tuple[_Word, ...] = ()
+    merge: dict[_Word, tuple[_Word, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        variants = [word.lower() for words in self.merge.values() for word in words]
+        kept = {word.lower() for word in (*self.add, *self.merge, *variants)}
+        for word in sorted(kept.union(self.block)):
+            if len(word.split()) != 1:
+                raise ValueError(f"{word!r} is not one word, and a head is; give the last word of the phrase")
+        if both := kept.intersection(word.lower() for word in self.block):
+            raise ValueError(f"{min(both)!r} is both blocked and kept; remove one of the two")
+        uses = Counter([*variants, *(head.lower() for head in self.merge)])
+        if twice := [word for word, count in uses.items() if count > 1]:
+            raise ValueError(f"{min(twice)!r} stands twice under [merge]; keep it in one place")
+
+    def variants(self) -> dict[str, str]:
+        return {word: head for head, words in self.merge.items() for word in words if word != head}
+
+    def in_lemmas(self, lemmas: Mapping[str, str]) -> "Overrides":
+        """In lower case, and with the plurals that `lemmas` knows made singular where that is no clash."""
+        named = {word.lower() for word in (*self.add, *self.block, *self.merge, *self.variants())}
+
+        def lemma(word: str) -> str:
+            word = word.strip().lower()
+            return word if lemmas.get(word) in named else lemmas.get(word, word)
+
+        merge = {lemma(head): tuple(map(lemma, words)) for head, words in self.merge.items()}
+        return Overrides(tuple(map(lemma, self.add)), tuple(map(lemma, self.block)), merge)
+
+
+def load_overrides(path: Path) -> dict[str, Overrides]:
+    """Read a folder of DOMAIN.toml files, or one such file."""
+    if not path.exists():
+        raise AspectError(
+            f"{path} does not exist. Give a folder that holds a DOMAIN.toml file for each domain."
+        )
+    return {file.stem: _read(file) for file in (sorted(path.glob("*.toml")) if path.is_dir() else [path])}
+
+
+def _read(file: Path) -> Overrides:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise AspectError(f"{file} is over {MAX_FILE_BYTES:,} bytes. List only the heads to correct.")
+        return msgspec.toml.decode(file.read_text(encoding="utf-8-sig"), type=Overrides)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise AspectError(
+            f"The overrides in {file} cannot be used: {error}. Write UTF-8 TOML such as {_EXAMPLE}."
+        ) from error

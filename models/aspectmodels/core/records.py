@@ -1,0 +1,194 @@
+"""What goes in: listings and labels, checked once for files, Kafka and the Python API alike."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from msgspec import Struct
+
+from aspectmodels.core.errors import BadRecordError
+
+DEFAULT_DOMAIN = "default"
+LANGUAGES = ("en", "fr")
+MAX_TEXT_CHARS = 100_000
+MAX_ID_CHARS = 512
+MAX_DOMAIN_CHARS = 100
+MAX_TERM_CHARS = 200
+MAX_META_BYTES = 65_536
+MAX_META_DEPTH = 32
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Listing(Struct, frozen=True):
+    id: str | int
+    text: str
+    domain: str = DEFAULT_DOMAIN
+    lang: str = "en"
+    meta: Any = None
+
+
+class Occurrence(Struct, frozen=True):
+    """A judged span. Without `term`, the candidate is the span's own words."""
+
+    start: int
+    end: int
+    label: bool = True
+    term: str | None = None
+
+
+class Label(Struct, frozen=True):
+    """Judged occurrences in a text. If `exhaustive`, every candidate not listed is negative."""
+
+    id: str | int
+    text: str
+    occurrences: tuple[Occurrence, ...]
+    exhaustive: bool = False
+    domain: str = DEFAULT_DOMAIN
+    lang: str = "en"
+    document: str | None = None
+
+
+def parse_listing(record: object, *, key: str | None = None, domain: str = DEFAULT_DOMAIN) -> Listing:
+    """`key` and `domain` stand in for an `id` and a `domain` that the record lacks."""
+    fields = _object(record)
+    return Listing(_id(fields, key), _text(fields), _domain(fields, domain), _lang(fields), _meta(fields))
+
+
+def parse_label(record: object, *, key: str | None = None, domain: str = DEFAULT_DOMAIN) -> Label:
+    fields = _object(record)
+    text = _text(fields)
+    terms = fields.get("terms")
+    if terms is None:
+        occurrences: tuple[Occurrence, ...] = (_occurrence(fields, text, None),)
+    elif isinstance(terms, list) and all(isinstance(term, Mapping) for term in terms):
+        occurrences = tuple(_occurrence(term, text, True) for term in terms)
+    else:
+        raise BadRecordError("bad_label", 'Write "terms" as a list of {"start": …, "end": …} objects.')
+    document = fields.get("document", fields.get("doc"))
+    return Label(
+        _id(fields, key),
+        text,
+        occurrences,
+        terms is not None,
+        _domain(fields, domain),
+        _lang(fields),
+        None if document is None else _name(document, "document", MAX_ID_CHARS),
+    )
+
+
+def _shown(value: object) -> str:
+    return f"a {type(value).__name__}" if isinstance(value, list | dict) else str(value)[:20]
+
+
+def _object(record: object) -> Mapping[str, Any]:
+    if not isinstance(record, Mapping):
+        raise BadRecordError(
+            "not_an_object", 'The record is not a JSON object. Send {"id": …, "text": …}, one per record.'
+        )
+    return record
+
+
+def _name(value: object, field: str, limit: int) -> str:
+    name = str(value).strip() if type(value) in (str, int) else ""
+    if not name or len(name) > limit or not name.isprintable():
+        raise BadRecordError(
+            f"bad_{field}",
+            f'"{field}" is not usable. Send a whole number, or 1 to {limit} printable characters.',
+        )
+    return name
+
+
+def _id(fields: Mapping[str, Any], key: str | None) -> str | int:
+    value = fields.get("id")
+    if value is None or value == "":
+        value = key
+    if value is None or value == "":
+        raise BadRecordError("no_id", 'The record has no id. Add an "id" field, or give it a text key.')
+    # Data frames write whole numbers as 17.0; past 2**53 a float has lost digits.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if type(value) is int and abs(value) < 2**63:
+        return value
+    return _name(value, "id", MAX_ID_CHARS)
+
+
+def _text(fields: Mapping[str, Any]) -> str:
+    text = fields.get("text")
+    if text is None or text == "":
+        text = fields.get("description")
+    if not isinstance(text, str) or not text.strip():
+        raise BadRecordError("no_text", 'The record has no text. Put it in "text" or "description".')
+    if len(text) > MAX_TEXT_CHARS:
+        raise BadRecordError(
+            "text_too_long",
+            f"The text has {len(text):,} characters; the limit is {MAX_TEXT_CHARS:,}. Shorten or split it.",
+        )
+    if half := _SURROGATE.search(text):
+        raise BadRecordError(
+            "bad_unicode",
+            f"The text holds half a surrogate pair at offset {half.start()}, as when an emoji is cut "
+            "in two. Cut texts between whole characters.",
+        )
+    return text
+
+
+def _domain(fields: Mapping[str, Any], default: str) -> str:
+    value = fields.get("domain")
+    return _name(default if value is None or value == "" else value, "domain", MAX_DOMAIN_CHARS)
+
+
+def _lang(fields: Mapping[str, Any]) -> str:
+    given = _shown(fields.get("lang") or "en")
+    lang = re.split("[-_]", given.strip().lower())[0]
+    if lang not in LANGUAGES:
+        raise BadRecordError(
+            "unknown_language", f'The language {given!a} is not supported. Set "lang" to "en" or "fr".'
+        )
+    return lang
+
+
+def _meta(fields: Mapping[str, Any]) -> Any:
+    meta = fields.get("meta")
+    if meta is None:
+        return None
+    try:
+        fits = len(orjson.dumps(meta)) <= MAX_META_BYTES and _depth(meta) <= MAX_META_DEPTH
+    except orjson.JSONEncodeError:
+        fits = False
+    if not fits:
+        raise BadRecordError(
+            "bad_meta",
+            f'"meta" must be JSON of at most {MAX_META_BYTES:,} bytes and {MAX_META_DEPTH} levels. '
+            "Keep only what consumers of the events need.",
+        )
+    return meta
+
+
+def _depth(value: object) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list | tuple) else 0
+
+
+def _occurrence(fields: Mapping[str, Any], text: str, default: bool | None) -> Occurrence:
+    start, end, term = fields.get("start"), fields.get("end"), fields.get("term")
+    label = fields.get("label", default)
+    if not isinstance(label, bool):
+        raise BadRecordError(
+            "bad_label", 'Give "label" as true or false with "start" and "end", or a "terms" list.'
+        )
+    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+        raise BadRecordError(
+            "bad_offsets",
+            f"The offsets {_shown(start)!a} and {_shown(end)!a} do not fit a text of {len(text)} characters. "
+            "Give whole numbers that count code points from 0, with the end exclusive.",
+        )
+    if end - start > MAX_TERM_CHARS or not text[start:end].strip():
+        raise BadRecordError(
+            "bad_offsets",
+            f"The offsets {start} to {end} do not cover a term. "
+            f"Cover its words only, at most {MAX_TERM_CHARS} characters.",
+        )
+    return Occurrence(start, end, label, None if term is None else _name(term, "term", MAX_TERM_CHARS))

@@ -1,0 +1,1 @@
+"""The default preset's hypotheses: a candidate's own, the domain's, and those from weak examples."""

@@ -1,0 +1,1 @@
+"""Tags and lemmas, from a spaCy pipeline or straight from its weights."""

@@ -1,0 +1,147 @@
+"""What each worker does for the partitions that it owns, beside its agents."""
+
+import asyncio
+import copy
+import time
+from contextlib import closing
+
+from aspectstream import faults, topics
+from aspectstream.cluster.status import CONSUMED
+from aspectstream.kafka import clients
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, post
+from aspectstream.state.partition import WRITE_KEYS, Partition
+from aspectstream.state.rows import Row
+from aspectstream.state.work import Op, Ticket, order
+from aspectstream.topics import Outgoing
+
+REPORT_SECONDS = 0.2
+SWEEP_SECONDS = 0.25
+SWEEP_ROWS = 1000
+STEP_SECONDS = 0.005
+
+
+async def report(context: Context, tenure: Tenure) -> None:
+    while True:
+        await post_reports(context, tenure)
+        await asyncio.sleep(REPORT_SECONDS)
+
+
+async def post_reports(context: Context, tenure: Tenure) -> None:
+    """Those that differ from the board's, which also undoes a former owner's late report."""
+    tables = {lane.work: lane.partitions for lane in context.lanes}
+    posted = context.cluster.board.all(Report)
+    messages = []
+    for topic in CONSUMED:
+        for number in tenure.partitions(context.topic(topic)):
+            position = tenure.positions[context.cluster.partition(topic, number)]
+            current = Report(position, tables[topic][number].tallies if topic in tables else {})
+            if posted.get(name := f"{topic}/{number}") != current:
+                messages.append(post(name, current))
+    if messages:
+        await tenure.confirm()
+        await context.cluster.send(messages)
+
+
+async def answer(context: Context, tenure: Tenure) -> None:
+    """Write the frequency tables that the leader asks for, and say where ids came from."""
+    cluster, partitions = context.cluster, context.listings.partitions
+    while True:
+        notes = []
+        for domain, flush in list(cluster.board.all(Flush).items()):
+            for number, partition in partitions.items():
+                last = cluster.board.all(Snapshot).get(name := f"{number}/{domain}")
+                if not last or last.token != flush.token:
+                    await tenure.confirm()
+                    notes.append(post(name, await _flush(context, number, partition, domain, flush, last)))
+        for name, request in cluster.board.all(Request).items():
+            if request.action == "locate" and name not in cluster.board.all(Answer):
+                id = (request.subject or "").encode()
+                if owned := partitions.get(clients.partition_of(id, cluster.sizes[topics.LISTINGS_WORK])):
+                    row = owned.get(id)
+                    place = (row.position.partition, row.position.offset) if row and row.live else None
+                    notes.append(post(name, Answer(time.time(), place=place)))
+        if notes:
+            await cluster.send(notes)
+            await cluster.sync()
+        else:
+            await cluster.changed()
+
+
+async def _flush(
+    context: Context, number: int, partition: Partition, domain: str, flush: Flush, last: Snapshot | None
+) -> Snapshot:
+    # In steps with events between them, or `shards` would write it all at once.
+    for _ in range(partition.pending // WRITE_KEYS):
+        partition.write_some()
+        await asyncio.sleep(STEP_SECONDS)
+    tally = copy.deepcopy(partition.tallies.get(domain, RowTally()))
+    if last and not flush.rewrite and (last.tally.checksum, last.tally.rows) == (tally.checksum, tally.rows):
+        return Snapshot(flush.token, last.offsets, tally)
+
+    def shard(index: int, content: bytes | None) -> Outgoing:
+        return Outgoing(topics.COUNTS_TABLE, f"{number}/{index}/{domain}".encode(), content, None, number)
+
+    offsets: list[int] = []
+    with closing(partition.shards(domain)) as shards:
+        for content in shards:
+            offsets += await context.cluster.send([shard(len(offsets), content)])
+    await context.cluster.send(
+        shard(index, None) for index in range(len(offsets), len(last.offsets) if last else 0)
+    )
+    faults.reach("counts-written")
+    return Snapshot(flush.token, offsets, tally)
+
+
+async def sweep(context: Context, tenure: Tenure) -> None:
+    """Order work on rows: those a better model can answer, those past their age, and those in doubt."""
+    for partition in context.listings.partitions.values():
+        partition.release_taken()
+    while True:
+        orders = (
+            await _orders_to_emit_again(context) + _orders_to_expire(context) + _orders_to_repeat(context)
+        )
+        if orders:
+            await tenure.confirm()
+            await context.cluster.send(orders)
+        else:
+            await asyncio.sleep(SWEEP_SECONDS)
+
+
+async def _orders_to_emit_again(context: Context) -> list[Outgoing]:
+    rows: list[tuple[bytes, Row]] = []
+    for partition in context.listings.partitions.values():
+        for domain, tally in partition.tallies.items():
+            if any(tally.stages[: (stage := context.serving[domain].stage)]):
+                rows += partition.take_unfinished(domain, stage, SWEEP_ROWS - len(rows))
+    places = [(row.position.partition, row.position.offset) for _, row in rows]
+    sources = await context.cluster.read(topics.LISTINGS, places)
+    orders = []
+    for (id, row), place in zip(rows, places, strict=True):
+        source = sources.get(place)
+        # Retention may have dropped the record, or a new topic have put another at its offset.
+        found = source is not None and (source.timestamp or 0) == row.position.timestamp
+        key, value = (source.key, source.value) if source and found else (None, None)
+        orders.append(order(topics.LISTINGS_WORK, id, Ticket(Op.AGAIN, row.position, key), value))
+    return orders
+
+
+def _orders_to_expire(context: Context) -> list[Outgoing]:
+    if context.settings.max_age is None:
+        return []
+    oldest = int((time.time() - context.settings.max_age) * 1000)
+    return [
+        order(topics.LISTINGS_WORK, id, Ticket(Op.EXPIRE, row.position))
+        for partition in context.listings.partitions.values()
+        for id, row in partition.take_older(oldest, SWEEP_ROWS)
+    ]
+
+
+def _orders_to_repeat(context: Context) -> list[Outgoing]:
+    orders = []
+    for lane in context.lanes:
+        for partition in lane.partitions.values():
+            orders += [order(lane.work, id, Ticket(Op.DOUBT)) for id in partition.suspects]
+            partition.suspects.clear()
+    return orders

@@ -1,0 +1,1 @@
+"""How results reach the terminal or a pipe."""

@@ -1,0 +1,175 @@
+"""What the command line and the dashboard ask of a cluster. It all goes through Kafka."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import orjson
+
+from aspectmodels.core.errors import AspectError
+from aspectmodels.model import DomainModel
+from aspectstream import topics
+from aspectstream.cluster import model_store
+from aspectstream.cluster.link import Link
+from aspectstream.cluster.replay_plan import ReplayPlan, check_destination, preview
+from aspectstream.cluster.status import (
+    CONSUMED,
+    ReplayStatus,
+    Status,
+    lags,
+    live_workers,
+    serving_version,
+    summarise,
+)
+from aspectstream.kafka.problems import KafkaProblem
+from aspectstream.state.catalogue import Version, pin_message
+from aspectstream.state.control import REPLAY, Answer, Replay, Request, erase, post
+from aspectstream.topics import Outgoing
+from aspectstream.wire.decoding import decode_label
+
+STATUS_SECONDS = 12
+# A worker that was started a moment ago has not said so yet.
+NO_WORKER_SECONDS = 12
+
+
+class Cluster(Link):
+    async def status(self) -> Status:
+        try:
+            async with asyncio.timeout(STATUS_SECONDS):
+                await self.sync()
+                board = self.board.copy()
+                extents = await self.extents(*CONSUMED, topics.DEAD_LETTERS)
+        except TimeoutError:
+            raise KafkaProblem(
+                f"Kafka at {self.settings.broker} did not answer in {STATUS_SECONDS} s: check that it is up."
+            ) from None
+        return summarise(board, self.catalogue, extents, self.settings.prefix)
+
+    async def catch_up(self, progress: Callable[[int], None] = lambda _: None) -> None:
+        """Wait until all that was published before this call is in the tables."""
+        for names in (CONSUMED[:2], CONSUMED[2:]):
+            extents = await self.extents(*names)
+
+            def caught_up(extents: Any = extents) -> bool:
+                progress(left := sum(lags(self.board, extents).values()))
+                return not left
+
+            await self.until_workers(caught_up)
+
+    async def until_workers(self, condition: Callable[[], object]) -> None:
+        """Wait for something that only a worker can bring about."""
+        seen = time.monotonic()
+        while not condition():
+            if live_workers(self.board):
+                seen = time.monotonic()
+            elif time.monotonic() - seen > NO_WORKER_SECONDS:
+                raise AspectError(
+                    "No worker is running: start one with `aspectstream worker`, or check --prefix."
+                )
+            await self.changed()
+
+    def versions(self, domain: str) -> list[Version]:
+        return self.catalogue.versions(domain)
+
+    def version(self, domain: str, number: int | None = None) -> Version:
+        """With no number, the one that serves."""
+        kept = self.versions(domain)
+        if not kept:
+            known = ", ".join(sorted(self.catalogue.domains()))
+            remedy = f"These have one: {known}." if known else "Publish listings, or import a model."
+            raise AspectError(f"The domain '{domain}' has no model. {remedy}")
+        if number is None:
+            return serving_version(self.board, self.catalogue, domain) or kept[-1]
+        if found := next((entry for entry in kept if entry.version == number), None):
+            return found
+        numbers = ", ".join(str(entry.version) for entry in kept)
+        raise AspectError(f"The domain '{domain}' has no version {number}. These are kept: {numbers}.")
+
+    async def model(self, domain: str, version: int | None = None) -> DomainModel:
+        return await model_store.load(self, self.version(domain, version))
+
+    async def induce(self, domain: str | None = None) -> list[Version]:
+        """Return the new versions, once every worker has seen them."""
+        answer = await self._ask(Request("induce", domain, time.time()))
+        await self.sync()
+        await self._until_served(*answer.versions)
+        return [self.version(name, number) for name, number in sorted(answer.versions.items())]
+
+    async def import_model(self, domain: str, model: DomainModel) -> Version:
+        packed = model_store.Packed.of(domain, model)
+        while True:
+            number = self.catalogue.next_number(domain)
+            if entry := await model_store.publish(self, domain, number, packed, "import", held=True):
+                await self._until_served(domain)
+                return entry
+
+    async def pin(self, domain: str, version: int) -> None:
+        await self.model(domain, version)
+        await self._set_pin(domain, version)
+
+    async def unpin(self, domain: str) -> None:
+        self.version(domain)
+        await self._set_pin(domain, None)
+
+    async def preview_replay(self, domain: str | None = None, since: float | None = None) -> ReplayPlan:
+        return await preview(self, domain, since)
+
+    async def start_replay(
+        self, domain: str | None = None, since: float | None = None, to_topic: str | None = None
+    ) -> ReplayStatus:
+        """Return once it is on record; the leader does the work. Asking again joins the same replay."""
+        check_destination(to_topic)
+        await self.until_workers(lambda: live_workers(self.board))
+        await self.sync()
+        if (current := self.replay()) and current.running:
+            if (current.domain, current.to_topic, current.since is None) == (domain, to_topic, since is None):
+                return ReplayStatus.of(current)
+            raise AspectError(
+                "Another replay is running. Follow it with `aspectstream status`, then try again."
+            )
+        replay = Replay(uuid.uuid4().hex, time.time(), domain, since, to_topic)
+        await self.send([post(REPLAY, replay)])
+        await self.sync()
+        return ReplayStatus.of(replay)
+
+    def replay(self) -> Replay | None:
+        return self.board.all(Replay).get(REPLAY)
+
+    async def publish_label(self, record: Mapping[str, Any]) -> None:
+        value = orjson.dumps(record)
+        await self.send([Outgoing(topics.LABELS, str(decode_label(None, value).id).encode(), value)])
+
+    async def locate(self, id: str) -> tuple[int, int] | None:
+        """The partition and offset, in `listings`, of an id's live version."""
+        return (await self._ask(Request("locate", id.strip(), time.time()))).place
+
+    async def _ask(self, request: Request) -> Answer:
+        await self.until_workers(lambda: live_workers(self.board))
+        name = uuid.uuid4().hex
+        await self.send([post(name, request)])
+        await self.until_workers(lambda: name in self.board.all(Answer))
+        answer = self.board.all(Answer)[name]
+        await self.send([erase(name, Request), erase(name, Answer)])
+        if answer.error:
+            raise AspectError(answer.error)
+        return answer
+
+    async def _set_pin(self, domain: str, version: int | None) -> None:
+        await self.send([pin_message(domain, version)])
+        await self.sync()
+        await self._until_served(domain)
+
+    async def _until_served(self, *domains: str) -> None:
+        def served(domain: str) -> bool:
+            return all(
+                worker.models.get(domain)
+                == next(
+                    (v.version for v in self.catalogue.preferred(domain) if v.key not in worker.refused), None
+                )
+                for worker in live_workers(self.board)
+                if worker.state == "running"
+            )
+
+        await self.until(lambda: all(map(served, domains)))

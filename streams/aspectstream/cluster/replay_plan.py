@@ -1,0 +1,94 @@
+"""What a replay reads, and what retention has put out of its reach."""
+
+import re
+from collections import Counter
+
+from aiokafka import ConsumerRecord
+from msgspec import Struct
+
+from aspectmodels.core.errors import AspectError, BadRecordError
+from aspectstream import topics
+from aspectstream.cluster.link import Link
+from aspectstream.cluster.status import unknown_domain
+from aspectstream.kafka import clients
+from aspectstream.kafka.creation import TOPIC_CONFIGS
+from aspectstream.kafka.transfer import scan
+from aspectstream.wire.decoding import identify
+
+# The start and end offset of each partition, under TOPIC/PARTITION.
+Ranges = dict[str, tuple[int, int]]
+
+
+class ReplayPlan(Struct, frozen=True):
+    """Records to read from each topic, and the `live` listings that the tables hold in these domains."""
+
+    listings: int
+    labels: int
+    live: int
+    domains: list[str]
+    warnings: list[str]
+
+
+def check_destination(to_topic: str | None) -> None:
+    if to_topic is None:
+        return
+    if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,49}", to_topic):
+        raise AspectError("Name the topic with up to 50 letters, digits, '.', '_' and '-'.")
+    if to_topic in TOPIC_CONFIGS:
+        raise AspectError(f"The topic '{to_topic}' has another use. Name a new one, or leave out --to-topic.")
+
+
+async def find_ranges(link: Link, inputs: tuple[str, ...], since: float | None) -> tuple[Ranges, list[str]]:
+    """Up to the topics' present ends, with a warning for each topic whose start is gone."""
+    extents = await link.extents(*inputs)
+    starts = {place: first for place, (first, _) in extents.items()}
+    if since is not None and extents:
+        async with clients.consumer(link.settings) as client:
+            found = await client.offsets_for_times({link.partition(*p): int(since * 1000) for p in extents})
+        for place, (_, end) in extents.items():
+            starts[place] = record.offset if (record := found.get(link.partition(*place))) else end
+    dropped: Counter[str] = Counter()
+    for (topic, number), (first, end) in extents.items():
+        if starts[topic, number] == first and (since is None or first < end):
+            dropped[topic] += first
+    warnings = [
+        f"Retention has dropped the first {count:,} records of '{link.settings.topic(topic)}'. "
+        "What they said stays counted as it is, but cannot be read again; publish it again to renew it."
+        for topic, count in dropped.items()
+        if count
+    ]
+    ranges = {f"{t}/{n}": (starts[t, n], end) for (t, n), (_, end) in extents.items() if starts[t, n] < end}
+    return ranges, warnings
+
+
+def place_of(name: str) -> tuple[str, int]:
+    topic, _, number = name.rpartition("/")
+    return topic, int(number)
+
+
+async def preview(link: Link, domain: str | None, since: float | None) -> ReplayPlan:
+    ranges, warnings = await find_ranges(link, (topics.LISTINGS, topics.LABELS), since)
+    records: Counter[str] = Counter()
+    for name, (start, end) in ranges.items():
+        topic, number = place_of(name)
+        if domain is None:
+            records[topic] += end - start
+            continue
+        async for _, piece, _ in scan(link.settings, {link.partition(topic, number): (start, end)}):
+            records[topic] += sum(_is_of(domain, topic, record) for record in piece)
+    await link.sync()
+    known = sorted(link.board.domains())
+    if domain is not None and domain not in known and not records.total():
+        raise unknown_domain(domain, known)
+    domains = known if domain is None else [domain]
+    live = sum(
+        tally.rows for name, tally in link.board.tallies(topics.LISTINGS_WORK).items() if name in domains
+    )
+    return ReplayPlan(records[topics.LISTINGS], records[topics.LABELS], live, domains, warnings)
+
+
+def _is_of(domain: str, topic: str, record: ConsumerRecord) -> bool:
+    try:
+        return identify(topic, record)[1] == domain
+    except BadRecordError:
+        return False

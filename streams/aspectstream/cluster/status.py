@@ -1,0 +1,171 @@
+"""The whole cluster at a glance, from the notes that its workers leave in Kafka."""
+
+import time
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct, convert
+
+from aspectmodels.core.errors import AspectError
+from aspectstream import topics
+from aspectstream.state.catalogue import Catalogue, Version
+from aspectstream.state.control import (
+    REPLAY,
+    Activity,
+    Board,
+    Heartbeat,
+    Phase,
+    Replay,
+    RowTally,
+    WorkerState,
+)
+from aspectstream.state.rows import Stage
+
+CONSUMED = (topics.LISTINGS, topics.LABELS, topics.LISTINGS_WORK, topics.LABELS_WORK)
+
+# The first and the end offset of each partition, by its topic's name without the prefix.
+Watermarks = Mapping[tuple[str, int], tuple[int, int]]
+
+
+class DomainStatus(Struct, frozen=True):
+    """`model` is the version that serves, or 0 for none. `error` is why induction last failed."""
+
+    listings: int
+    labels: int
+    model: int
+    digest: str | None
+    provisional: bool
+    created: float | None
+    latest: int
+    pinned: bool
+    error: str | None
+
+
+class PartitionLag(Struct, frozen=True):
+    topic: str
+    partition: int
+    lag: int
+
+
+class WorkerStatus(Struct, frozen=True):
+    """`models` is the version that it serves of each domain, and `time` that of its last heartbeat."""
+
+    id: str
+    state: WorkerState
+    leader: bool
+    partitions: list[int]
+    started: float
+    time: float
+    models: dict[str, int]
+    activity: Activity
+
+
+class ReplayStatus(Struct, frozen=True):
+    """`done` and `total` count this phase's records. `versions` are the models that it has made."""
+
+    id: str
+    started: float
+    domain: str | None
+    phase: Phase
+    running: bool
+    done: int
+    total: int
+    versions: dict[str, int]
+    warnings: list[str]
+    error: str | None
+
+    @classmethod
+    def of(cls, replay: Replay) -> "ReplayStatus":
+        return convert(replay, cls, from_attributes=True)
+
+
+class Status(Struct, frozen=True):
+    """`lag` also counts listings that wait to be emitted again. When it is 0, the counts are exact."""
+
+    lag: int
+    domains: dict[str, DomainStatus]
+    partitions: list[PartitionLag]
+    workers: list[WorkerStatus]
+    dead_letters: int
+    replay: ReplayStatus | None
+    problems: list[str]
+
+
+def live_workers(board: Board) -> list[Heartbeat]:
+    now = time.time()
+    return sorted((beat for beat in board.all(Heartbeat).values() if beat.expires > now), key=lambda b: b.id)
+
+
+def serving_version(board: Board, catalogue: Catalogue, domain: str) -> Version | None:
+    refused = {key for worker in live_workers(board) for key in worker.refused}
+    return next((entry for entry in catalogue.preferred(domain) if entry.key not in refused), None)
+
+
+def lags(board: Board, extents: Watermarks) -> dict[tuple[str, int], int]:
+    return {
+        (topic, number): max(end - max(first, board.position(topic, number)), 0)
+        for (topic, number), (first, end) in sorted(extents.items())
+        if topic in CONSUMED
+    }
+
+
+def summarise(board: Board, catalogue: Catalogue, extents: Watermarks, prefix: str) -> Status:
+    """`extents` must be read after the board, or records between two topics would escape the lag."""
+    workers = live_workers(board)
+    listings, labels = board.tallies(topics.LISTINGS_WORK), board.tallies(topics.LABELS_WORK)
+    errors = {domain: error for worker in workers for domain, error in worker.errors.items()}
+    partitions = [PartitionLag(prefix + topic, n, lag) for (topic, n), lag in lags(board, extents).items()]
+    lag = sum(partition.lag for partition in partitions)
+    domains = {}
+    for domain in sorted(board.domains() | catalogue.domains()):
+        serving, tally = serving_version(board, catalogue, domain), listings.get(domain, RowTally())
+        lag += sum(tally.stages[: serving.stage if serving else Stage.NO_MODEL])
+        # A new version shows only once every worker has it, so that the next event is sure to carry it.
+        if behind := _other_versions(workers, domain, serving):
+            serving = next(
+                (entry for entry in catalogue.versions(domain) if entry.version == min(behind)), None
+            )
+        domains[domain] = DomainStatus(
+            listings=tally.rows,
+            labels=labels.get(domain, RowTally()).rows,
+            model=serving.version if serving else 0,
+            digest=serving.digest if serving else None,
+            provisional=serving.provisional if serving else True,
+            created=serving.created if serving else None,
+            latest=catalogue.next_number(domain) - 1,
+            pinned=domain in catalogue.pins,
+            error=errors.get(domain),
+        )
+    dead_letters = sum(end - first for (t, _), (first, end) in extents.items() if t == topics.DEAD_LETTERS)
+    replay = board.all(Replay).get(REPLAY)
+    return Status(
+        lag,
+        domains,
+        partitions,
+        convert(workers, list[WorkerStatus], from_attributes=True),
+        dead_letters,
+        ReplayStatus.of(replay) if replay else None,
+        _problems(workers, errors, replay),
+    )
+
+
+def _other_versions(workers: list[Heartbeat], domain: str, wanted: Version | None) -> set[int]:
+    served = {worker.models.get(domain, 0) for worker in workers if worker.state == "running"}
+    return served - {wanted.version if wanted else 0}
+
+
+def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Replay | None) -> list[str]:
+    problems = [] if workers else ["No worker is running. Start one with `aspectstream worker`."]
+    problems += [f"Worker {worker.id}: {worker.problem}" for worker in workers if worker.problem]
+    problems += sorted({reason for worker in workers for reason in worker.refused.values()})
+    problems += [
+        f"Induction of '{domain}' failed and will be retried: {why}" for domain, why in errors.items()
+    ]
+    if replay and replay.error:
+        problems.append(f"The last replay failed: {replay.error}")
+    return problems
+
+
+def unknown_domain(domain: str, known: Iterable[str]) -> AspectError:
+    names = ", ".join(sorted(known))
+    remedy = f"These have some: {names}." if names else "Publish some, or check --prefix."
+    return AspectError(f"The domain '{domain}' has no listings or labels. {remedy}")

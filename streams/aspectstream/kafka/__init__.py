@@ -1,0 +1,1 @@
+"""Talking to Kafka: connections, clients, the making and checking of topics, and bulk transfer."""

@@ -1,0 +1,72 @@
+"""Records to and from Kafka in bulk."""
+
+from collections import defaultdict, deque
+from collections.abc import AsyncGenerator, Iterable, Mapping
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
+
+from aspectstream.kafka import clients
+from aspectstream.settings import Settings
+from aspectstream.topics import Outgoing
+
+# Reading on past this many unwanted records costs more than a new request.
+_SEEK_GAP = 2000
+
+
+async def send_all(producer: AIOKafkaProducer, prefix: str, messages: Iterable[Outgoing]) -> list[int]:
+    """Return their offsets once Kafka has acknowledged them all."""
+    pending = [
+        await producer.send(prefix + topic, value, key, partition, headers=headers)
+        for topic, key, value, headers, partition in messages
+    ]
+    return [(await acknowledgement).offset for acknowledgement in pending]
+
+
+async def next_records(
+    client: AIOKafkaConsumer, partition: TopicPartition, end: int, limit: int
+) -> tuple[list[ConsumerRecord], int]:
+    """Some records before `end`, and the offset to go on from. Aborted records move only the offset."""
+    fetched = await client.getmany(partition, timeout_ms=100, max_records=limit)
+    records = [record for record in fetched.get(partition, ()) if record.offset < end]
+    return records, min(await client.position(partition), end)
+
+
+async def scan(
+    settings: Settings, ranges: Mapping[TopicPartition, tuple[int, int]], limit: int = 500
+) -> AsyncGenerator[tuple[TopicPartition, list[ConsumerRecord], int], None]:
+    """Each partition from its start to its end offset, in pieces, each with the offset to go on from."""
+    async with clients.consumer(settings, fetch_max_wait_ms=20) as client:
+        for partition, (position, end) in ranges.items():
+            client.assign([partition])
+            client.seek(partition, position)
+            while position < end:
+                records, position = await next_records(client, partition, end, limit)
+                yield partition, records, position
+
+
+async def read_at(
+    settings: Settings, topic: str, places: Iterable[tuple[int, int]]
+) -> dict[tuple[int, int], ConsumerRecord]:
+    """The records at these partitions and offsets, but for those that Kafka no longer holds."""
+    wanted: dict[int, set[int]] = defaultdict(set)
+    for number, offset in places:
+        wanted[number].add(offset)
+    found: dict[tuple[int, int], ConsumerRecord] = {}
+    if not wanted:
+        return found
+    async with clients.consumer(settings, fetch_max_wait_ms=20) as client:
+        partitions = [tp for tp in await clients.assign_all(client, topic) if tp.partition in wanted]
+        starts, ends = await client.beginning_offsets(partitions), await client.end_offsets(partitions)
+        for partition in partitions:
+            client.assign([partition])
+            offsets = wanted[partition.partition]
+            ahead = deque(sorted(n for n in offsets if starts[partition] <= n < ends[partition]))
+            position = -_SEEK_GAP
+            while ahead:
+                if ahead[0] - position >= _SEEK_GAP:
+                    client.seek(partition, ahead[0])
+                records, position = await next_records(client, partition, ends[partition], _SEEK_GAP)
+                found |= {(r.partition, r.offset): r for r in records if r.offset in offsets}
+                while ahead and ahead[0] < position:
+                    ahead.popleft()
+    return found

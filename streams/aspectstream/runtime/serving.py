@@ -1,0 +1,113 @@
+"""The models that one worker serves, and the thread that runs them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple, TypeVar
+
+from aspectmodels.core.errors import BadModelError
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.extractor import Extractor
+from aspectmodels.model import DomainModel
+from aspectmodels.pipelines import create_analyser
+from aspectstream.cluster import model_store
+from aspectstream.cluster.link import Link
+from aspectstream.metrics import Metrics
+from aspectstream.state.catalogue import Version
+from aspectstream.state.rows import Stage
+
+BRIEF_SECONDS = 0.15
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class Served(NamedTuple):
+    extractor: Extractor
+    entry: Version | None
+
+    @property
+    def stage(self) -> Stage:
+        return self.entry.stage if self.entry else Stage.NO_MODEL
+
+
+class Serving:
+    """A slice asks for each domain's model once, so a swap falls between slices."""
+
+    def __init__(self, link: Link, metrics: Metrics, overrides: Mapping[str, Overrides]) -> None:
+        self.analyser = create_analyser(link.settings.spacy_model)
+        self.entries: dict[str, Version] = {}
+        self._link = link
+        self._metrics = metrics
+        self._served: dict[str, Served] = {}
+        self._refusals: dict[str, str] = {}
+        self._refreshing = asyncio.Lock()
+        self._thread = ThreadPoolExecutor(1, "analysis")
+        preset = link.settings.preset
+        self._blank = self._compile(DomainModel.blank(preset), None)
+        self._blanks = {
+            name: self._compile(DomainModel.blank(preset, own), None) for name, own in overrides.items()
+        }
+
+    def __getitem__(self, domain: str) -> Served:
+        return self._served.get(domain) or self._blanks.get(domain) or self._blank
+
+    async def run(self, function: Callable[..., T], *args: Any, brief: bool = False) -> T:
+        """On the thread, so that the event loop answers even if analysis hangs.
+
+        The loop stands still for `brief` work, up to a limit: taking turns with it would slow both.
+        """
+        future = self._thread.submit(function, *args)
+        if brief and wait([future], BRIEF_SECONDS).done:
+            return future.result()
+        return await asyncio.wrap_future(future)
+
+    def refuses(self, entry: Version) -> bool:
+        return entry.key in self._refusals
+
+    def refused(self) -> dict[str, str]:
+        """Why each model that should serve, by its key, does not."""
+        reasons = {}
+        for domain in self._link.catalogue.domains() if self._refusals else ():
+            for entry in self._link.catalogue.preferred(domain):
+                if not self.refuses(entry):
+                    break
+                reasons[entry.key] = self._refusals[entry.key]
+        return reasons
+
+    async def refresh(self) -> None:
+        """Serve each domain's pinned or newest model, or else the last good one."""
+        async with self._refreshing:
+            for domain in self._link.catalogue.domains():
+                for entry in self._link.catalogue.preferred(domain):
+                    if entry == self.entries.get(domain) or await self._try(entry):
+                        break
+
+    async def _try(self, entry: Version) -> bool:
+        if self.refuses(entry):
+            return False
+        try:
+            model = await model_store.load(self._link, entry)
+            served = await asyncio.to_thread(self._compile, model, entry)
+        except BadModelError as error:
+            self._refusals[entry.key] = str(error)
+            log.error("%s The last good model serves on.", error)
+            return False
+        self._served[entry.domain], self.entries[entry.domain] = served, entry
+        self._metrics.set_model(entry.domain, entry.version, entry.created)
+        log.info("Serving version %d of '%s', from %d listings.", entry.version, entry.domain, entry.listings)
+        return True
+
+    def _compile(self, model: DomainModel, entry: Version | None) -> Served:
+        version, min_score = entry.version if entry else 0, self._link.settings.min_score
+        try:
+            return Served(Extractor(model, self.analyser, version=version, min_score=min_score), entry)
+        except Exception as error:
+            if entry is None:
+                raise
+            raise BadModelError(
+                f"Version {version} of '{entry.domain}' cannot be used. It does not compile ({error!r}). "
+                "Make a new one with `aspectstream induce`."
+            ) from error

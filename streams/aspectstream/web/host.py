@@ -1,0 +1,23 @@
+"""What the HTTP server needs of the worker that it runs in."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from aspectmodels.core.records import Listing
+from aspectmodels.extractor import Outcome
+from aspectstream.cluster.client import Cluster
+from aspectstream.metrics import Metrics
+
+
+class Host(Protocol):
+    cluster: Cluster
+    metrics: Metrics
+
+    def problem(self) -> str | None:
+        """Why the worker should be restarted."""
+
+    def not_ready(self) -> str | None:
+        """What it is still doing before it serves."""
+
+    async def analyse(self, listings: Sequence[Listing]) -> list[Outcome]:
+        """Under the serving models, with nothing published or counted."""

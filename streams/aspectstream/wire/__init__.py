@@ -1,0 +1,1 @@
+"""Users' records as bytes: decoding, publishing, and dead letters."""

@@ -1,0 +1,55 @@
+import pytest
+
+import aspectmodels
+from aspectmodels import AspectError, Overrides
+from aspectmodels.core.overrides import load_overrides
+from aspectmodels.model import DomainModel
+
+OVERRIDES = Overrides(add=("Deposit",), block=("garden",), merge={"lounge": ("parlour",)})
+TEXT = "A deposit, the garden and a parlour"
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_the_user_has_the_last_word(homes, find, preset):
+    model = aspectmodels.learn(homes[:200], preset=preset, overrides={"realestate": OVERRIDES})
+    assert [aspect.label for aspect in find(TEXT, model.domains["realestate"])] == ["DEPOSIT", "LOUNGE"]
+
+
+def test_overrides_hold_before_anything_is_learned(find):
+    assert [aspect.label for aspect in find(TEXT, DomainModel.blank())] == ["GARDEN", "PARLOUR"]
+    assert [aspect.label for aspect in find(TEXT, DomainModel.blank("default", OVERRIDES))] == [
+        "DEPOSIT",
+        "LOUNGE",
+    ]
+
+
+def test_a_plural_that_the_corpus_knows_stands_for_its_singular(find):
+    model = aspectmodels.learn(["Two large gardens"], overrides={"default": Overrides(block=("gardens",))})
+    assert find("A large garden", model.domains["default"]) == ()
+
+
+def test_a_blocked_head_does_not_nest(find):
+    [house] = find("A two storey house", DomainModel.blank("default", Overrides(block=("storey",))))
+    assert [(modifier.text, modifier.aspect) for modifier in house.modifiers] == [("two storey", None)]
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    (tmp_path / "homes.toml").write_bytes(b'\xef\xbb\xbfadd = ["lift"]\r\n[merge]\r\nbedroom = ["br"]\r\n')
+    assert load_overrides(tmp_path) == {"homes": Overrides(add=("lift",), merge={"bedroom": ("br",)})}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("add = [", "homes.toml"),
+        ('blocked = ["a"]', "unknown field `blocked`"),
+        ('add = "lift"', "Expected `array`"),
+        ('add = ["living room"]', "not one word"),
+        ('add = ["a"]\nblock = ["A"]', "both blocked and kept"),
+        ('[merge]\na = ["c"]\nb = ["c"]', "stands twice"),
+    ],
+)
+def test_a_bad_file_names_its_fault(tmp_path, content, cause):
+    (tmp_path / "homes.toml").write_text(content)
+    with pytest.raises(AspectError, match=cause):
+        load_overrides(tmp_path)

@@ -1,0 +1,113 @@
+import json
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aspectmodels.core.errors import BadRecordError
+from aspectmodels.core.records import Listing
+from aspectstream.topics import MAX_RECORD_BYTES
+from aspectstream.wire.dead_letters import Refusal
+from aspectstream.wire.decoding import decode_label, decode_listing, identify
+
+PLAIN = b'{"id": "a", "text": "two bedrooms"}'
+REGISTRY = b"\0\0\0\0\x07"
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        (None, PLAIN),
+        (b"\xff\xfe", PLAIN),
+        (b"other", b"\xef\xbb\xbf" + PLAIN + b"\r\n"),
+        (None, REGISTRY + PLAIN),
+        (b"a", b'{"description": "two bedrooms", "unknown": 1}'),
+        (b'"a"', b'{"text": "two bedrooms"}'),
+        (REGISTRY + b'"a"', REGISTRY + b'{"text": "two bedrooms"}'),
+    ],
+)
+def test_the_same_listing_however_it_is_framed(key, value):
+    assert decode_listing(key, value) == Listing("a", "two bedrooms")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "reason"),
+    [
+        (None, b"", "bad_json"),
+        (None, b'{"id": 1, "text": ', "bad_json"),
+        (None, b"[1]", "not_an_object"),
+        (None, '{"id": 1, "text": "caf\xe9"}'.encode("latin-1"), "not_utf8"),
+        (None, b'{"id": 1, "text": "cut \\ud83d here"}', "bad_unicode"),
+        (None, b'{"id": 1, "text": "cut \\ude00 here"}', "bad_unicode"),
+        (None, b'{"id": 1, "text": "a", "x": ' + b"[" * 10_000 + b"]" * 10_000 + b"}", "too_deep"),
+        (None, REGISTRY + b"\x02a\x18two bedrooms", "avro"),
+        (None, b"Obj\x01\x04\x14avro.codec", "avro"),
+        (None, REGISTRY + b'{"id": ', "bad_json"),
+        (b"\0\0\0\x11", b'{"text": "a"}', "no_id"),
+        (None, b'{"id": 1, "text": "%s"}' % (b"a " * 450_000), "text_too_long"),
+        (None, b'{"id": 1, "text": "a", "photo": "%s"}' % (b"a" * 960_000), "record_too_large"),
+        (None, None, "no_id"),
+        (b"\xff", None, "no_id"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_refusals(key, value, reason):
+    with pytest.raises(BadRecordError) as caught:
+        identify("listings", SimpleNamespace(key=key, value=value))
+    assert caught.value.reason == reason
+
+
+def test_a_number_its_text_and_a_tombstone_name_one_id():
+    records = [(None, b'{"id": 17, "text": "a"}'), (None, b'{"id": " 17", "text": "a"}'), (b"17", None)]
+    assert {identify("listings", SimpleNamespace(key=k, value=v))[0] for k, v in records} == {b"17"}
+
+
+NAMES = st.sampled_from(
+    [
+        "id",
+        "text",
+        "description",
+        "domain",
+        "lang",
+        "meta",
+        "term",
+        "terms",
+        "start",
+        "end",
+        "label",
+        "document",
+    ]
+)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=4),
+    max_leaves=6,
+)
+RECORDS = st.dictionaries(NAMES, VALUES, max_size=4).map(
+    lambda fields: json.dumps(
+        {"id": 1, "text": "a flat", "start": 2, "end": 6, "label": True} | fields
+    ).encode()
+)
+DAMAGED = st.builds(
+    lambda data, at, noise: data[:at] + noise + data[at:], RECORDS, st.integers(0, 80), st.binary()
+)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.none() | st.binary(), st.binary() | RECORDS | DAMAGED, st.sampled_from([b"", REGISTRY]))
+def test_any_bytes_are_decoded_or_refused(key, value, prefix):
+    for decode in (decode_listing, decode_label):
+        with suppress(BadRecordError):
+            record = decode(key, prefix + value)
+            assert record.text.encode() and str(record.id).encode() and record.domain.encode()
+
+
+def test_a_dead_letter_keeps_the_bytes_or_says_that_it_cut_them():
+    refusal = Refusal("bad_json", "Mend \ud83d it.", "listings", 2, 7)
+    whole, cut = refusal.letter(b"k", b"x" * 900_000), refusal.letter(b"k" * 20_000, b"x" * 3_000_000)
+    assert (whole.key, whole.value) == (b"k", b"x" * 900_000)
+    assert Refusal.from_headers(whole.headers) == Refusal("bad_json", "Mend ? it.", "listings", 2, 7)
+    assert len(cut.key) + len(cut.value) <= MAX_RECORD_BYTES
+    assert Refusal.from_headers(cut.headers).truncated == 3_020_000
