@@ -43,6 +43,7 @@ class Settings:
     prefix: str = _setting("", "Put before every topic and group name.")
     partitions: Count = _setting(4, "Partitions of the topics that are created.")
     replication: Count | None = _setting(None, "Replicas of those topics. Default: 3, or every broker.")
+    compression: Literal["snappy", "gzip", "lz4", "zstd", "none"] = _setting("snappy", "Of what is sent.")
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = _setting("PLAIN", "How to log in.")
     sasl_username: str | None = _setting(None, "Log in to Kafka as this user.")
     sasl_password: str | None = _setting(None, "That user's password.", secret=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
+import msgspec
 from msgspec import Struct
 
 from aspectmodels.core.errors import BadRecordError
@@ -154,8 +154,9 @@ def _meta(fields: Mapping[str, Any]) -> Any:
     if meta is None:
         return None
     try:
-        fits = len(orjson.dumps(meta)) <= MAX_META_BYTES and _depth(meta) <= MAX_META_DEPTH
-    except orjson.JSONEncodeError:
+        size = len(msgspec.json.encode(meta, order="deterministic"))
+        fits = size <= MAX_META_BYTES and _depth(meta) <= MAX_META_DEPTH
+    except (TypeError, ValueError, RecursionError):
         fits = False
     if not fits:
         raise BadRecordError(

@@ -13,8 +13,8 @@ from aspectstream.settings import CONFIG_VARIABLE, DEFAULT_CONFIG, Settings, fla
 
 # Secrets have no flags: other users of a machine can read a command line.
 SECURITY = ("sasl_mechanism", "sasl_username", "tls", "tls_ca_file", "tls_cert_file", "tls_key_file")
-CONNECTION = ("broker", "prefix", *SECURITY)
-KAFKA = ("broker", "prefix", "partitions", "replication", *SECURITY)
+CONNECTION = ("broker", "prefix", "compression", *SECURITY)
+KAFKA = ("broker", "prefix", "partitions", "replication", *CONNECTION)
 LEARNING = ("preset", "overrides", "spacy_model")
 EXTRACTION = ("min_score", "spacy_model")
 INDUCTION = ("induce_after", "induce_interval", "max_age", "max_domains", "keep_models")

@@ -49,8 +49,7 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
     await check_connection(settings)
     defaults = {
         "enable_idempotence": True,
-        # The client's lz4 is the slow, thorough kind, and its zstd is slow to set up for each batch.
-        "compression_type": "snappy",
+        "compression_type": None if settings.compression == "none" else settings.compression,
         "max_batch_size": 262_144,
         "partitioner": _choose_partition,
     }

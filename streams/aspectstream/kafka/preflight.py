@@ -30,6 +30,16 @@ async def prepare_topics(settings: Settings) -> None:
         _check_config(topic, names[topic], {entry[0]: entry[1] for entry in entries})
 
 
+async def prepare_outputs(settings: Settings, names: list[str]) -> None:
+    """Create these further output topics, and check that they take any event."""
+    await ensure_topics(settings, names)
+    resources = [ConfigResource(ConfigResourceType.TOPIC, settings.topic(name)) for name in names]
+    async with clients.admin(settings) as client:
+        replies = await client.describe_configs(resources)
+    for *_, topic, entries in (resource for reply in replies for resource in reply.resources):
+        _check_config(topic, topics.ASPECTS, {entry[0]: entry[1] for entry in entries})
+
+
 def _check_config(topic: str, name: str, config: dict[str, str]) -> None:
     if int(config.get("max.message.bytes", _MESSAGE_BYTES)) < _MESSAGE_BYTES:
         raise KafkaProblem(
