@@ -1,5 +1,6 @@
 """The three verbs: learn, extract, validate."""
 
+import logging
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel, Model
 from aspectmodels.pipelines import create_analyser
 from aspectmodels.terms.labels.evidence import LabelEvidence
-from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.analyser import USUAL_TAGGERS, Analyser
 from aspectmodels.text.orthography import learn_orthography
 
 Listings = Iterable[str | Mapping[str, Any] | Listing]
@@ -31,6 +32,8 @@ Event = TypeVar("Event", AspectEvent, TermEvent)
 
 # A model file has no version numbers: they belong to a stream.
 _FILE_VERSION = 1
+
+log = logging.getLogger(__name__)
 
 
 def learn(
@@ -69,12 +72,14 @@ def learn(
         report("labels", sum(map(len, evidence.values())))
     if not totals and not evidence:
         raise AspectError("There is nothing to learn from. Give at least one listing or label.")
+    english = learner.ASPECT_LANGUAGE
+    tagger = analyser.signature(english) if english in spool.languages else USUAL_TAGGERS[english]
     domains: dict[str, DomainModel] = {}
     for domain in sorted(totals.keys() | evidence.keys()):
         report("inducing", len(domains))
         own = (overrides or {}).get(domain)
         domains[domain] = learner.induce(
-            totals.get(domain, {}), evidence[domain], preset=preset, overrides=own
+            totals.get(domain, {}), evidence[domain], preset=preset, overrides=own, tagger=tagger
         )
     return Model(domains)
 
@@ -133,6 +138,8 @@ class _Applying(Generic[Event]):
         if key not in self.extractors:
             model, version = (known, _FILE_VERSION) if known else (DomainModel.blank(), 0)
             self.extractors[key] = Extractor(model, self.analyser, version=version, min_score=self.min_score)
+            if mismatch := self.extractors[key].mismatch():
+                log.warning("The model of %r %s. Learn it again, or choose that pipeline.", domain, mismatch)
         return self.extractors[key]
 
 
@@ -185,6 +192,7 @@ class _Spool:
     """The last listing of each id, kept on disk to be read any number of times."""
 
     def __init__(self, listings: Iterable[Listing]) -> None:
+        self.languages: set[str] = set()
         self._listings = listings
         self._last_line: dict[str, int] = {}
 
@@ -192,6 +200,7 @@ class _Spool:
         self._file = tempfile.TemporaryFile()
         for line, listing in enumerate(self._listings):
             self._last_line[str(listing.id)] = line
+            self.languages.add(listing.lang)
             self._file.write(
                 msgspec.json.encode(Listing(listing.id, listing.text, listing.domain, listing.lang)) + b"\n"
             )

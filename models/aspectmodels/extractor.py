@@ -11,11 +11,11 @@ from aspectmodels.aspects.phrases import PHRASE, head_of
 from aspectmodels.core.counts import Counts
 from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
 from aspectmodels.core.records import Listing
-from aspectmodels.learner import ASPECT_LANGUAGE, analyse_records, count_document
+from aspectmodels.learner import ASPECT_LANGUAGE, LABEL_RULES, RULES, analyse_records, count_document
 from aspectmodels.model import DomainModel
 from aspectmodels.refine import apply_verdicts
 from aspectmodels.terms.validator import Validator
-from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.analyser import USUAL_TAGGERS, Analyser
 from aspectmodels.text.document import Document
 
 
@@ -41,6 +41,17 @@ class Extractor:
         self._min_score = self._finder.usual_min_score if min_score is None else min_score
         self._validator = Validator(model.terms, model.preset)
         self._identity = f"{model.digest}/{version}/{self._min_score}"
+        if (rules := (RULES, LABEL_RULES if model.terms.labelled else 1)) != (1, 1):
+            self._identity += f"/{rules}"
+
+    def mismatch(self) -> str | None:
+        """How the model was learned otherwise than it is applied, as the rest of a sentence about it."""
+        model = self._model
+        if model.aspects.words and model.tagger != (tagger := self._analyser.signature(ASPECT_LANGUAGE)):
+            return f"was learned with the pipeline {model.tagger}, and is applied with {tagger}"
+        if model.listings and model.rules != RULES:
+            return "was learned by a release that reads text otherwise"
+        return None
 
     def process(self, listings: Sequence[Listing]) -> list[Outcome]:
         """Counts and both events, from one tagging."""
@@ -94,7 +105,11 @@ class Extractor:
         return aspects, validations
 
     def _event_id(self, listing: Listing) -> str:
-        content = msgspec.json.encode((self._identity, listing), order="deterministic")
+        tagger = self._analyser.signature(listing.lang)
+        identity = (
+            self._identity if tagger == USUAL_TAGGERS.get(listing.lang) else f"{self._identity}/{tagger}"
+        )
+        content = msgspec.json.encode((identity, listing), order="deterministic")
         return blake2b(content, digest_size=16).hexdigest()
 
     def _aspect_event(self, listing: Listing, event_id: str, aspects: Sequence[Aspect]) -> AspectEvent:

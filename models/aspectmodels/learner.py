@@ -19,12 +19,16 @@ from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.weighted.weak import weak_keys
 from aspectmodels.text import orthography as spelling
-from aspectmodels.text.analyser import Analyser
+from aspectmodels.text.analyser import USUAL_TAGGERS, Analyser
 from aspectmodels.text.document import Document
 from aspectmodels.text.tokenizer import tokenize
 
 ASPECT_LANGUAGE = "en"
 LISTINGS = "n"
+# Raise the first when a text would give other counts, or a model other events; the second when only a model
+# with labels would. tests/releases fails if an event changes and its id does not.
+RULES = 1
+LABEL_RULES = 2
 _MIN_CANDIDATE_USES = 2
 
 
@@ -81,13 +85,18 @@ def induce(
     preset: Preset = "default",
     overrides: Overrides | None = None,
     previous: DomainModel | None = None,
+    tagger: str = USUAL_TAGGERS[ASPECT_LANGUAGE],
 ) -> DomainModel:
-    """The same counts and labels give the same model, in any order. `previous` only saves time."""
+    """The same counts and labels give the same model, in any order. `previous` only saves time.
+
+    `tagger` is the signature of the pipeline that the English was counted with.
+    """
     overrides = overrides or Overrides()
     aspects = induce_aspects(preset, counted_phrases(counts), spelling.word_uses(counts), overrides)
     terms = _terms(counts, labels, aspects, preset, previous.terms if previous else None)
     orthography = spelling.learn_orthography(counts)
-    return DomainModel(preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides)
+    model = DomainModel(preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides, rules=RULES)
+    return replace(model, tagger=tagger) if aspects.words else model
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:

@@ -18,6 +18,7 @@ from aspectmodels.core.errors import AspectError, BadModelError
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
 from aspectmodels.terms.model import TermModel
+from aspectmodels.text.analyser import USUAL_TAGGERS
 
 FORMAT = 1
 MAX_JSON_BYTES = 2**30
@@ -25,8 +26,8 @@ _MAGIC = b"ASPMODEL"
 _HEADER_BYTES = len(_MAGIC) + 2
 
 
-class DomainModel(Struct, frozen=True, dict=True):
-    """One domain's model, learned from `listings` listings."""
+class DomainModel(Struct, frozen=True, dict=True, omit_defaults=True):
+    """One domain's model, from `listings` listings whose English was read by this `tagger` and `rules`."""
 
     preset: Preset
     listings: int
@@ -34,6 +35,8 @@ class DomainModel(Struct, frozen=True, dict=True):
     aspects: AspectModel
     terms: TermModel
     overrides: Overrides
+    tagger: str = USUAL_TAGGERS["en"]
+    rules: int = 1
 
     @classmethod
     def blank(cls, preset: Preset = "default", overrides: Overrides | None = None) -> "DomainModel":

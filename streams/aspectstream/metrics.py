@@ -88,6 +88,11 @@ class Metrics:
             self._version.labels(domain).set(version)
             self._age.labels(domain).set_function(lambda: time.time() - created)
 
+    def forget_domain(self, domain: str) -> None:
+        self._domains.discard(domain)
+        for metric in (self._version, self._age, self._listings, self._bare, self._heads, self._unknown):
+            metric.remove(domain)
+
     def set_lag(self, lag: Mapping[tuple[str, int], int]) -> None:
         """Give only the partitions that this worker owns now, so that the workers' series add up."""
         self._lag.clear()

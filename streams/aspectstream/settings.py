@@ -53,6 +53,8 @@ class Settings:
     tls_key_file: Path | None = _setting(None, "PEM key of the client certificate.")
     tls_key_password: str | None = _setting(None, "That key's password.", secret=True)
 
+    version_field: str | None = _setting(None, "A record's counter or time, which orders an id's versions.")
+
     preset: Literal["default", "paper"] = _setting("default", "The best method, or the published one.")
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = _setting(None, "Drop aspects that score less.")
     overrides: Path | None = _setting(None, "Folder of DOMAIN.toml files that add, block and merge heads.")

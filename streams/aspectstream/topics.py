@@ -17,6 +17,8 @@ LISTINGS_TABLE = "aspectstream-listings-changelog"
 LABELS_TABLE = "aspectstream-labels-changelog"
 COUNTS_TABLE = "aspectstream-counts-changelog"
 
+INPUTS = (LISTINGS, LABELS)
+
 # A default broker takes 1,048,588 bytes a batch.
 MAX_RECORD_BYTES = 1_000_000
 

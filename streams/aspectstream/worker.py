@@ -21,7 +21,8 @@ from aspectmodels.extractor import Outcome
 from aspectstream import topics
 from aspectstream.agents import upkeep
 from aspectstream.cluster.client import Cluster
-from aspectstream.cluster.status import CONSUMED, lags
+from aspectstream.cluster.epochs import record_epochs, unrecorded
+from aspectstream.cluster.status import CONSUMED, Watermarks, lags
 from aspectstream.engine.app import add_agents, create_app, create_lane
 from aspectstream.kafka.preflight import prepare_topics
 from aspectstream.kafka.problems import KafkaProblem, explained
@@ -32,14 +33,17 @@ from aspectstream.logs import configure_logging
 from aspectstream.metrics import Metrics
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.duties import patiently, together
+from aspectstream.runtime.notices import Notices
 from aspectstream.runtime.serving import Serving
 from aspectstream.runtime.tenure import Fenced, Tenure
+from aspectstream.runtime.topic_watch import TopicWatch
 from aspectstream.settings import Settings
-from aspectstream.state.control import Heartbeat, WorkerState, erase, post
+from aspectstream.state.control import Board, Heartbeat, WorkerState, erase, post
 from aspectstream.state.partition import use_scratch_folder
 from aspectstream.web.server import serve
 
 HEARTBEAT_SECONDS = 1.0
+WATCH_SECONDS = 5
 STUCK_SECONDS = 120
 STOP_SECONDS = 12
 GOODBYE_SECONDS = 3
@@ -48,7 +52,7 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, notices: Notices) -> None:
         self.cluster = cluster
         self.settings = settings = cluster.settings
         self.metrics = Metrics()
@@ -59,6 +63,7 @@ class Worker:
             settings,
             cluster,
             self.metrics,
+            notices,
             Serving(cluster, self.metrics, load_overrides(settings.overrides) if settings.overrides else {}),
             create_lane(app, "listings", topics.LISTINGS_WORK, topics.LISTINGS_TABLE),
             create_lane(app, "labels", topics.LABELS_WORK, topics.LABELS_TABLE),
@@ -67,6 +72,7 @@ class Worker:
         self._loaded = False
         add_agents(app, self._context)
         app.during_tenure = self._hold
+        app.epochs = partial(patiently, partial(record_epochs, cluster))
 
     def problem(self) -> str | None:
         """Why this worker should be restarted."""
@@ -93,7 +99,12 @@ class Worker:
     async def run(self) -> None:
         """Until cancelled, or until something fails."""
         try:
-            await together(self._beat(), self._stream(), patiently(self._swap_models), self._watch_lag())
+            retries = self._context.serving.pipelines.retry()
+            await together(self._beat(), self._stream(), patiently(self._swap_models), self._watch(), retries)
+        except Exception:
+            if self._app.tenure:
+                self._app.tenure.abandon()
+            raise
         finally:
             # Faust's thread, or a stuck analysis, would keep the process alive.
             last_resort = threading.Timer(2 * STOP_SECONDS, _give_up)
@@ -138,7 +149,7 @@ class Worker:
             self._induction.errors.clear()
             await self._induction.inducer.stop()
         try:
-            await patiently(self.cluster.sync)
+            await patiently(partial(upkeep.check_tables, context))
             await together(*(patiently(partial(duty, context, tenure)) for duty in duties))
         except Fenced:
             log.warning("This worker was away too long and lost its partitions. It joins the group again.")
@@ -178,19 +189,30 @@ class Worker:
                     errors=summary[3],
                     problem=self.problem(),
                     activity=self.metrics.activity(),
+                    warnings=self._context.notices.current() + serving.warnings(),
                 )
                 await self.cluster.send([post(self.id, heartbeat)])
                 last, sent, self._heard = summary, now, time.time()
             await asyncio.sleep(HEARTBEAT_SECONDS / 10)
 
-    async def _watch_lag(self) -> None:
+    async def _watch(self) -> None:
+        """The topics, and the lag in them."""
+        watch = TopicWatch(self.settings, self.cluster.shapes, self._context.notices)
         moved: dict[str, tuple[object, float]] = {}
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
+            board, tenure = self.cluster.board.copy(), self._tenure
             try:
-                behind = lags(self.cluster.board, await self.cluster.extents(*CONSUMED))
-            except KafkaProblem:
+                async with asyncio.timeout(WATCH_SECONDS):
+                    extents = await self.cluster.extents(*CONSUMED)
+            except (KafkaProblem, TimeoutError):
                 continue
+            watch.check(self.cluster.shapes)
+            if tenure and tenure.active and self._reads_a_former_topic(tenure, board, extents):
+                log.warning("An input topic was made again, and will be read from its start.")
+                tenure.active = False
+                await self._app.rejoin()
+            behind = lags(self.cluster.board, extents)
             own = {(topic, n): lag for (topic, n), lag in behind.items() if n in self._owned(topic)}
             self.metrics.set_lag({(self._context.topic(topic), n): lag for (topic, n), lag in own.items()})
             self.metrics.set_table_sizes(self._table_sizes())
@@ -200,6 +222,13 @@ class Worker:
                 for name, mark in marks.items()
             }
             self._advanced = min((since for _, since in moved.values()), default=now)
+
+    def _reads_a_former_topic(self, tenure: Tenure, board: Board, extents: Watermarks) -> bool:
+        news = unrecorded(board, self.cluster.shapes, extents)
+        return any(
+            (news[name].epoch if name in news else board.epoch(name)) > epoch
+            for name, epoch in tenure.epochs.items()
+        )
 
     def _marks(self, lagging: set[str]) -> dict[str, object]:
         """For each thing that has work waiting, a value that changes as it advances."""
@@ -250,8 +279,9 @@ async def _main(settings: Settings) -> None:
     for name in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(name, task.cancel)
     await prepare_topics(settings)
+    notices = Notices()
     async with AsyncExitStack() as stack:
-        worker = Worker(await stack.enter_async_context(Cluster.open(settings)))
+        worker = Worker(await stack.enter_async_context(Cluster.open(settings)), notices)
         await stack.enter_async_context(
             serve(
                 worker,

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from aspectstream.local.processes import free_port, spawn, stop
 
@@ -123,14 +124,34 @@ class Cluster:
         return worker
 
     def produce(self, topic, records, **config):
-        """A record is a value or a (key, value) pair. A value is a dict, raw bytes, or None to delete."""
+        """A record is a value or a (key, value) pair. A value is a dict, raw bytes, or None to delete.
+
+        A mapping after the pair gives its `partition` or `timestamp`.
+        """
         failures = []
         producer = Producer({**self.client_config, "enable.idempotence": True, **config})
         for record in records:
-            key, value = record if isinstance(record, tuple) else (_key_of(record), record)
+            key, value, *more = record if isinstance(record, tuple) else (_key_of(record), record)
             value = json.dumps(value) if isinstance(value, dict) else value
-            producer.produce(self.prefix + topic, value, key, on_delivery=lambda e, _: failures.append(e))
+            placing = more[0] if more else {}
+            producer.produce(
+                self.prefix + topic, value, key, on_delivery=lambda e, _: failures.append(e), **placing
+            )
         assert producer.flush(DEADLINE) == 0 and not any(failures), [e for e in failures if e][:3]
+
+    def administer(self, action):
+        """Wait for the futures that `action` gets from an admin client."""
+        admin = AdminClient(self.client_config)
+        return [future.result(DEADLINE) for future in action(admin).values()]
+
+    def create(self, topic, partitions=1, **config):
+        config = {name.replace("_", "."): str(value) for name, value in config.items()}
+        self.administer(
+            lambda admin: admin.create_topics([NewTopic(self.prefix + topic, partitions, 1, config=config)])
+        )
+
+    def delete(self, *topics):
+        self.administer(lambda admin: admin.delete_topics([self.prefix + topic for topic in topics]))
 
     def read(self, topic):
         """Every message now in the topic, as confluent-kafka gives them; in order within a partition."""

@@ -56,3 +56,8 @@ def frequency_table(cluster, domain):
 def reasons(cluster):
     """The reason of each dead letter, by its key."""
     return {m.key(): dict(m.headers())["reason"].decode() for m in cluster.read("dead-letters")}
+
+
+def heads(cluster, topic="aspects"):
+    """The head of each id's first aspect, in its last event; None if it is deleted."""
+    return {id: event and event["aspects"][0]["head"]["text"] for id, event in cluster.latest(topic).items()}

@@ -7,7 +7,14 @@ def test_skipped_records_stop_the_worker_before_it_commits_and_a_restart_reads_t
     cluster.run("publish", "-", stdin='{"id": "first", "text": "A roof"}')
     cluster.produce("listings", LISTINGS)
     lossy = cluster.start_worker(command=lossy_worker.COMMAND, wait=False)
-    cluster.wait(lambda: not lossy.alive, "the alarm")
+
+    def alarmed():
+        # Only a later record shows that earlier ones were skipped.
+        cluster.produce("listings", LISTINGS[:1000])
+        return not lossy.alive
+
+    cluster.wait(alarmed, "the alarm", 60)
+    assert "Traceback" not in lossy.log
     assert lossy.process.returncode == 1 and "were skipped. A restart reads them." in lossy.log
 
     cluster.start_worker()

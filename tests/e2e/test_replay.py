@@ -1,12 +1,15 @@
+import asyncio
 import json
+import time
 from itertools import islice
 
 import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
+from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from tests.e2e.inside import ask, frequency_table, summed_rows, wait_status
 
-from aspectmodels import learn
+from aspectmodels import AspectError, learn
 from aspectstream.demo.composer import labels, listings
 from aspectstream.kafka import clients
 
@@ -75,7 +78,7 @@ def test_listings_that_arrive_meanwhile_are_neither_lost_nor_overwritten(cluster
         changes = {x["id"]: x | {"text": "a heated pool"} for x in (waiting.pop(), waiting.pop())}
         changed.update(changes | {(id := waiting.pop()["id"]): None})
         cluster.produce("listings", [*changes.items(), (id, None)])
-        return not waiting[3:] or not ask(cluster, lambda client: client.status()).replay.running
+        return not waiting[3:] or not ask(cluster, lambda client: asyncio.sleep(0, client.replay())).running
 
     cluster.wait(change_some)
     status = wait_status(cluster, lambda status: not status.replay.running)
@@ -95,4 +98,70 @@ def test_it_says_when_retention_has_dropped_the_start(cluster):
     ask(cluster, drop)
     assert "dropped the first 25 records" in cluster.run("replay", "--domain", "bikes").stderr
     assert wait_status(cluster).domains["bikes"].listings == before["bikes"].listings
-    assert "no listings or labels" in cluster.run("replay", "--domain", "cars", check=False).stderr
+
+
+def test_a_replay_of_nothing_is_refused_before_it_starts(cluster):
+    cluster.produce("listings", [{"id": "e", "domain": "emptied", "text": "A roof"}, ("e", None)])
+    last = wait_status(cluster).replay
+    for domain in ("cars", "emptied"):
+        assert "no listings or labels" in cluster.run("replay", "--domain", domain, check=False).stderr
+    assert wait_status(cluster).replay == last
+
+
+def test_only_a_replay_that_covers_it_is_joined_and_one_can_be_cancelled(cluster):
+    async def start_three(client):
+        first = await client.start_replay(since=time.time() - 3600, to_topic="held")
+        assert (await client.start_replay(since=time.time() - 3600, to_topic="held")).id == first.id
+        with pytest.raises(AspectError, match="does not cover this one"):
+            await client.start_replay(since=time.time() - 30 * 86_400, to_topic="held")
+        return await client.cancel_replay()
+
+    assert ask(cluster, start_three).cancelled
+    status = wait_status(cluster)
+    assert (status.replay.running, status.problems) == (False, [])
+    assert "none to cancel" in cluster.run("replay", "--cancel", check=False).stderr
+
+
+def test_progress_counts_work_that_is_done(cluster):
+    """Each checkpoint is set against the events that were out before it."""
+    cluster.produce("listings", [x | {"id": f"p{n}", "domain": "progress"} for n, x in enumerate(SAMPLE * 3)])
+    cluster.run("replay", "--domain", "progress", "--to-topic", "watched")
+    emitted = [message.timestamp()[1] for message in cluster.read("watched")]
+    notes = [
+        (m.timestamp()[1], json.loads(m.value()))
+        for m in cluster.read("aspectstream-control")
+        if m.key() == b"Replay/latest"
+    ]
+    checkpoints = [
+        (at, n) for at, n in notes if (n["to_topic"], n["phase"]) == ("watched", "events") and n["ranges"]
+    ]
+    assert (
+        len(emitted) == 1500
+        and len(checkpoints) > 3
+        and checkpoints[-1][1]["done"] == checkpoints[-1][1]["total"]
+    )
+    for at, note in checkpoints:
+        assert note["total"] - note["done"] >= sum(moment > at for moment in emitted)
+
+
+def test_a_topic_that_takes_small_messages_fails_the_replay_and_not_the_stream(cluster):
+    def failure(topic):
+        done = cluster.run("replay", "--domain", "bikes", "--to-topic", topic, check=False)
+        assert done.returncode == 1 and f"'{cluster.prefix}{topic}'" in done.stderr, done.stderr
+        return done.stderr
+
+    cluster.create("small", max_message_bytes=500)
+    assert "max.message.bytes" in failure("small") and cluster.read("small") == []
+
+    # One that shrinks after the check is met only by the send.
+    ask(cluster, lambda client: client.start_replay("progress", to_topic="shrinks"))
+    cluster.wait(lambda: ask(cluster, lambda client: client.status()).replay.total, "the check to pass")
+    limit = ConfigEntry("max.message.bytes", "500", incremental_operation=AlterConfigOpType.SET)
+    topic = ConfigResource("topic", cluster.prefix + "shrinks", incremental_configs=[limit])
+    cluster.administer(lambda admin: admin.incremental_alter_configs([topic]))
+    error = wait_status(cluster, lambda status: not status.replay.running).replay.error
+    assert "shrinks'" in error and "max.message.bytes" in error
+
+    cluster.produce("listings", [{"id": "after", "domain": "bikes", "text": "A steel frame"}])
+    cluster.wait(lambda: "after" in cluster.latest("aspects"), "the stream to go on")
+    assert "Traceback" not in cluster.workers[-1].log

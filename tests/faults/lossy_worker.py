@@ -25,7 +25,7 @@ async def empty_queues_late(app):
     # A batch that is still on its way to a queue would escape that.
     for batch in consumer.waiting.values():
         if not batch.taken:
-            batch.records.clear()
+            batch.records, batch.starts, batch.ends = [], {}, {}
     consumer.waiting = {}
 
 

@@ -1,6 +1,7 @@
 """Texts to tagged documents: tokenize, count spellings, recase, tag."""
 
 from collections.abc import Callable, Mapping, Sequence
+from hashlib import blake2b
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
     from aspectmodels.text.tagging.tagger import Tagger
 
+# The signatures that models and event ids leave unsaid. They are part of both formats: never change them.
+USUAL_TAGGERS = {"en": "en_core_web_sm-3.8.0+7a72760d0c7e", "fr": "fr_core_news_md-3.8.0+483d75b47d43"}
+
 _NO_ORTHOGRAPHY: Mapping[str, str] = MappingProxyType({})
 
 
@@ -30,6 +34,7 @@ class Analyser:
         self._locate = locate
         self._spacy_model = spacy_model
         self._taggers: dict[str, Tagger] = {}
+        self._signatures: dict[str, str] = {}
 
     def analyse(
         self,
@@ -51,6 +56,11 @@ class Analyser:
         self._tagger(lang).tag([sentence for document in documents for sentence in document.sentences])
         return documents
 
+    def signature(self, lang: str) -> str:
+        """The name and a digest of the weights of the language's pipeline, which this loads."""
+        self._tagger(lang)
+        return self._signatures[lang]
+
     def _tagger(self, lang: str) -> "Tagger":
         if self._spacy_model is not None:
             self._adopt(load_pipeline(self._spacy_model))
@@ -62,10 +72,20 @@ class Analyser:
     def _adopt(self, nlp: "Language") -> None:
         from aspectmodels.text.tagging import tagger, window_tagger
 
+        self._signatures[str(nlp.lang)] = _signature(nlp)
         quick = window_tagger.is_supported(nlp)
         self._taggers[str(nlp.lang)] = (
             window_tagger.WindowTagger(nlp) if quick else tagger.PipelineTagger(nlp)
         )
+
+
+def _signature(nlp: "Language") -> str:
+    weights = blake2b(digest_size=6)
+    for _, component in nlp.pipeline:
+        for layer in model.walk() if (model := getattr(component, "model", None)) else ():
+            for name in filter(layer.has_param, layer.param_names):
+                weights.update(layer.get_param(name).tobytes())
+    return f"{nlp.lang}_{nlp.meta['name']}-{nlp.meta['version']}+{weights.hexdigest()}"
 
 
 def load_pipeline(name: str | Path) -> "Language":

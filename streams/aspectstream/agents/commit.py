@@ -1,65 +1,16 @@
 """The commit order, which makes every record end in an output at least once and count exactly once."""
 
 import logging
-from collections import Counter
-from dataclasses import dataclass, field
 
-from aspectmodels.core.errors import BadRecordError
 from aspectstream import faults
-from aspectstream.metrics import RecordOutcome
-from aspectstream.runtime.context import Context, Lane
+from aspectstream.agents.changes import Changes
+from aspectstream.agents.copies import send_copies
 from aspectstream.runtime.tenure import Fenced, Offsets, Tenure
-from aspectstream.state.rows import Row, Stage, encode
-from aspectstream.state.work import Op, Task, Ticket, order
+from aspectstream.state.rows import encode
+from aspectstream.state.work import Op, Ticket, order
 from aspectstream.topics import Outgoing
-from aspectstream.wire.dead_letters import Refusal
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Changes:
-    """What a slice of tasks comes to. `rows` holds the last row of each id, by partition."""
-
-    context: Context
-    lane: Lane
-    outputs: list[Outgoing] = field(default_factory=list)
-    rows: dict[int, dict[bytes, Row]] = field(default_factory=dict)
-    published: list[float] = field(default_factory=list)
-    outcomes: Counter[RecordOutcome] = field(default_factory=Counter)
-    stored: dict[bytes, Row | None] = field(default_factory=dict)
-
-    def held(self, task: Task) -> Row | None:
-        """The id's row, with this slice's changes so far."""
-        if row := self.rows.get(task.partition, {}).get(task.id):
-            return row
-        if task.id not in self.stored:
-            self.stored[task.id] = self.lane.partitions[task.partition].get(task.id)
-        return self.stored[task.id]
-
-    def is_news(self, task: Task) -> bool:
-        """Whether it brings a version that the table lacks."""
-        held = self.held(task)
-        return task.ticket.op in (Op.LIVE, Op.SPELL) and (
-            not held or task.ticket.position.supersedes(held.position)
-        )
-
-    def current(self, task: Task) -> Row | None:
-        """The id's row, if the task is about its live version."""
-        held = self.held(task)
-        return held if held and held.live and held.position == task.ticket.position else None
-
-    def write(self, task: Task, domain: str, stage: Stage, payload: bytes = b"") -> None:
-        held = self.held(task)
-        position = held.position if held and task.ticket.op is Op.DOUBT else task.ticket.position
-        sequence = max(task.sequence, held.sequence if held else 0)
-        self.rows.setdefault(task.partition, {})[task.id] = Row(sequence, position, domain, stage, payload)
-
-    def refuse(self, task: Task, error: BadRecordError) -> None:
-        position, topic = task.ticket.position, self.context.topic(self.lane.source)
-        refusal = Refusal(error.reason, error.message, topic, position.partition, position.offset)
-        self.outputs.append(refusal.letter(task.ticket.key, task.value))
-        self.context.metrics.count_dead_letter(self.lane.source, error.reason)
 
 
 async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
@@ -75,6 +26,7 @@ async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
         faults.reach("sending")
         # Outputs first: a row in the changelog then proves that its events are out.
         await context.cluster.send(changes.outputs)
+        await send_copies(context.cluster, changes.copies)
         context.metrics.observe_latencies(changes.published)
         faults.reach("outputs-acked")
         await tenure.confirm()

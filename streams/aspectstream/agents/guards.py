@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from aspectmodels.core.errors import AspectError, BadRecordError
+from aspectmodels.downloads import DownloadError
 
 log = logging.getLogger(__name__)
 
@@ -14,10 +15,15 @@ Result = TypeVar("Result")
 
 def isolated(
     analyse: Callable[[Sequence[Item]], Sequence[Result | BadRecordError]], items: Sequence[Item]
-) -> list[Result | BadRecordError]:
-    """If a batch fails, halve it until the record at fault stands alone."""
+) -> list[Result | BadRecordError | DownloadError]:
+    """If a batch fails, halve it until the record at fault stands alone.
+
+    The items are of one language. If its pipeline cannot be fetched, that is no fault of theirs.
+    """
     try:
         return list(analyse(items))
+    except DownloadError as error:
+        return [error] * len(items)
     except Exception as error:
         if len(items) > 1:
             middle = len(items) // 2

@@ -1,13 +1,17 @@
 """The label agent: each label becomes evidence, a row of the formal contexts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from aiokafka import ConsumerRecord
 
 from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.records import Label
+from aspectmodels.downloads import DownloadError
 from aspectmodels.learner import read_labels
-from aspectstream.agents.commit import Changes, commit
+from aspectstream.agents.arrivals import Arrival, arrival, rounds
+from aspectstream.agents.changes import Changes
+from aspectstream.agents.commit import commit
 from aspectstream.agents.guards import admit, isolated
 from aspectstream.runtime.context import Context, Lane
 from aspectstream.runtime.tenure import Offsets, Tenure
@@ -16,42 +20,74 @@ from aspectstream.state.work import Op, Task
 from aspectstream.topics import MAX_RECORD_BYTES
 from aspectstream.wire.decoding import decode_label
 
+Evidence = bytes | BadRecordError | DownloadError
+
 
 async def keep_labels(
     context: Context, lane: Lane, tenure: Tenure, records: list[ConsumerRecord], ends: Offsets
 ) -> None:
-    tasks, changes = [Task.of(record) for record in records], Changes(context, lane)
-    labels = {
-        index: decode_label(task.ticket.key, task.value)
-        for index, task in enumerate(tasks)
-        if task.value is not None and (changes.is_news(task) or task.ticket.op is Op.SPELL)
-    }
+    changes, domains = Changes(context, lane), context.domains()
+    for turn in rounds(map(Task.of, records)):
+        arrivals = [(task, arrival(changes.held(task), task)) for task in turn]
+        wanted = [task for task, news in arrivals if _needs_reading(changes, task, news)]
+        results = await _read(context, wanted, domains)
+        for task, news in arrivals:
+            _settle(changes, task, news, *results.get(task.id, ("", None)))
+    await commit(changes, tenure, ends)
+
+
+def _needs_reading(changes: Changes, task: Task, news: Arrival) -> bool:
+    again = task.ticket.op in (Op.SPELL, Op.AGAIN) and changes.current(task)
+    return news.kind == "version" or bool(again and task.value)
+
+
+async def _read(context: Context, tasks: list[Task], domains: set[str]) -> dict[bytes, tuple[str, Evidence]]:
+    """Each label's domain and evidence, by its id."""
 
     def read(labels: Sequence[Label]) -> list[bytes | BadRecordError]:
         return [_packed(evidence) for evidence in read_labels(context.serving.analyser, labels)]
 
-    evidence = dict(
-        zip(labels, await context.serving.run(isolated, read, list(labels.values())), strict=True)
-    )
-    domains = context.domains()
-    for index, task in enumerate(tasks):
-        op, news = task.ticket.op, changes.is_news(task)
-        if op is Op.DOUBT and (held := changes.held(task)):
-            changes.write(task, held.domain, held.stage, held.payload)
-        elif news and task.value is None:
-            changes.write(task, "", Stage.DELETED)
-            changes.outcomes["deleted"] += 1
-        elif index in labels and (news or (op is Op.SPELL and changes.current(task))):
-            domain = labels[index].domain
-            result = admit(domain, domains, context.settings.max_domains) or evidence[index]
-            if isinstance(result, BadRecordError):
-                changes.refuse(task, result)
-            else:
-                changes.write(task, domain, Stage.FINAL, result)
-                changes.outcomes["processed"] += news
-        elif op is Op.LIVE:
-            changes.outcomes["superseded"] += 1
-    await commit(changes, tenure, ends)
+    results: dict[bytes, tuple[str, Evidence]] = {}
+    by_language: dict[str, dict[bytes, Label]] = defaultdict(dict)
+    for task in tasks:
+        try:
+            label = decode_label(task.ticket.key, task.value or b"")
+        except BadRecordError as error:  # another release's intake let it through
+            results[task.id] = "", error
+            continue
+        if refusal := admit(label.domain, domains, context.settings.max_domains):
+            results[task.id] = "", refusal
+        else:
+            by_language[label.lang][task.id] = label
+    for labels in by_language.values():
+        evidence = await context.serving.run(isolated, read, list(labels.values()))
+        results |= {
+            id: (label.domain, own) for (id, label), own in zip(labels.items(), evidence, strict=True)
+        }
+    return results
+
+
+def _settle(changes: Changes, task: Task, news: Arrival, domain: str, evidence: Evidence | None) -> None:
+    changes.warn_if_scattered(task)
+    current = changes.current(task)
+    if isinstance(evidence, BadRecordError):
+        changes.refuse(task, evidence)
+        if current and current.waiting:
+            changes.amend(task, domain="", stage=Stage.EXPIRED, waiting=None)
+    elif news.kind == "deletion":
+        changes.delete(task, news)
+    elif news.kind == "version" and isinstance(evidence, bytes):
+        changes.take(task, news, domain, Stage.FINAL, evidence)
+        changes.outcomes["processed"] += 1
+    elif news.kind == "version":
+        changes.postpone(task, news, domain)
+    elif current and isinstance(evidence, bytes):
+        changes.amend(task, stage=Stage.FINAL, payload=evidence, waiting=None)
+        changes.outcomes["processed"] += bool(current.waiting)
+    elif task.ticket.op is Op.DOUBT and changes.held(task):
+        changes.amend(task)
+    else:
+        changes.pass_over(task, news)
 
 
 def _packed(evidence: object) -> bytes | BadRecordError:

@@ -8,22 +8,25 @@ from typing import Any
 from aiokafka import ConsumerRecord
 
 from aspectmodels.core.errors import BadModelError, BadRecordError
-from aspectstream import topics
+from aspectmodels.downloads import DownloadError
 from aspectstream.agents.analysis import AnalysedListing, extract, recount, respell
-from aspectstream.agents.commit import Changes, commit
+from aspectstream.agents.arrivals import Arrival, arrival, rounds
+from aspectstream.agents.changes import Changes
+from aspectstream.agents.commit import commit
+from aspectstream.agents.copies import is_wanted
 from aspectstream.agents.guards import admit, isolated
+from aspectstream.agents.transitions import Result, needs_analysis, settle
 from aspectstream.cluster import model_store
 from aspectstream.runtime.context import Context, Lane
 from aspectstream.runtime.tenure import Offsets, Tenure
-from aspectstream.state.rows import Row, Stage, unpack
+from aspectstream.state.rows import unpack
 from aspectstream.state.work import Op, Task
-from aspectstream.topics import Outgoing, validations_topic
 from aspectstream.wire.decoding import decode_listing
 
 # So much takes about a tenth of a second to analyse.
 BRIEF_BYTES = 32_000
 
-Results = dict[int, AnalysedListing | BadRecordError]
+Results = dict[bytes, Result]
 
 
 class ListingAgent:
@@ -38,32 +41,46 @@ class ListingAgent:
             # The replay's model was published before these tasks were.
             await context.cluster.sync()
             await context.serving.refresh()
-        results = await self._analyse(context, changes, tasks)
-        for index, task in enumerate(tasks):
-            _settle(changes, task, results.get(index))
-        _measure(context, results)
+            self._orthographies.clear()
+        domains = context.domains()
+        for turn in rounds(task for task in tasks if is_wanted(context.cluster, task)):
+            arrivals = [(task, arrival(changes.held(task), task)) for task in turn]
+            results = await self._analyse(changes, arrivals, domains)
+            for task, news in arrivals:
+                result = results.get(task.id)
+                settle(changes, task, news, result)
+                if isinstance(result, DownloadError) and task.ticket.op in (Op.COUNT, Op.EMIT):
+                    await context.cluster.fail_replay(str(result))
+            _measure(context, results)
         await commit(changes, tenure, ends)
 
-    async def _analyse(self, context: Context, changes: Changes, tasks: list[Task]) -> Results:
-        """Analyse what may matter, going by the stored rows. `_settle` then decides, task by task."""
+    async def _analyse(
+        self, changes: Changes, arrivals: list[tuple[Task, Arrival]], domains: set[str]
+    ) -> Results:
+        context = changes.context
         results: Results = {}
-        groups: dict[tuple[Op, str, tuple[int, ...]], dict[int, Any]] = defaultdict(dict)
-        domains = context.domains()
-        brief = sum(len(task.value or b"") for task in tasks) <= BRIEF_BYTES
-        for index, task in enumerate(tasks):
-            op, news, current = task.ticket.op, changes.is_news(task), changes.current(task)
-            if task.value is None or not (news or (current and op is not Op.LIVE)):
+        groups: dict[tuple[Op, str, tuple[int, ...], str], dict[bytes, Any]] = defaultdict(dict)
+        brief = sum(len(task.value or b"") for task, _ in arrivals) <= BRIEF_BYTES
+        for task, news in arrivals:
+            if task.value is None or not needs_analysis(changes, task, news):
                 continue
-            listing = decode_listing(task.ticket.key, task.value)
-            if news and (refusal := admit(listing.domain, domains, context.settings.max_domains)):
-                results[index] = refusal
-            elif op is Op.SPELL and current:
-                groups[op, "", ()][index] = (listing, current.payload)
+            op = task.ticket.op
+            try:
+                listing = decode_listing(task.ticket.key, task.value)
+            except BadRecordError as error:  # another release's intake let it through
+                results[task.id] = error
+                continue
+            if news.kind == "version" and (
+                refusal := admit(listing.domain, domains, context.settings.max_domains)
+            ):
+                results[task.id] = refusal
+            elif op is Op.SPELL and (current := changes.current(task)):
+                groups[op, "", (), ""][task.id] = (listing, current.payload)
             else:
                 kind = op if op is Op.COUNT else Op.LIVE
-                groups[kind, listing.domain, task.ticket.orthography][index] = listing
-        for group, items in groups.items():
-            if analyse := await self._method(context, *group):
+                groups[kind, listing.domain, task.ticket.orthography, listing.lang][task.id] = listing
+        for (op, domain, chunks, _), items in groups.items():
+            if analyse := await self._method(context, op, domain, chunks):
                 analysed = await context.serving.run(isolated, analyse, list(items.values()), brief=brief)
                 results.update(zip(items, analysed, strict=True))
         return results
@@ -85,66 +102,6 @@ class ListingAgent:
         return partial(
             recount, context.serving.analyser, self._orthographies[domain][1], context.settings.preset
         )
-
-
-def _settle(changes: Changes, task: Task, result: AnalysedListing | BadRecordError | None) -> None:
-    op = task.ticket.op
-    if changes.is_news(task):
-        _take_version(changes, task, result)
-    elif op is Op.LIVE:
-        changes.outcomes["superseded"] += 1
-    elif op is Op.DOUBT and (held := changes.held(task)):
-        if held.stage is Stage.DELETED:
-            _emit(changes, task, None, None)
-        changes.write(task, held.domain, Stage.DOUBTFUL if held.live else held.stage, held.payload)
-    elif current := changes.current(task):
-        _revisit(changes, task, current, result)
-
-
-def _take_version(changes: Changes, task: Task, result: AnalysedListing | BadRecordError | None) -> None:
-    if task.value is None:
-        _emit(changes, task, None, None)
-        changes.write(task, "", Stage.DELETED)
-        changes.outcomes["deleted"] += 1
-    elif isinstance(result, BadRecordError):
-        changes.refuse(task, result)
-    elif result is None or not result.aspects:
-        # Older than the stored row, yet newer than one in this slice: clocks disagree between partitions.
-        changes.outcomes["superseded"] += 1
-    else:
-        _emit(changes, task, result.aspects, result.terms)
-        changes.write(task, result.domain, result.stage, result.payload)
-        changes.published.append(task.ticket.position.timestamp / 1000)
-        changes.outcomes["processed"] += 1
-
-
-def _revisit(changes: Changes, task: Task, row: Row, result: AnalysedListing | BadRecordError | None) -> None:
-    """A task about the version that the table already holds."""
-    op = task.ticket.op
-    if isinstance(result, BadRecordError):
-        changes.refuse(task, result)
-        result = None
-    if op is Op.EXPIRE:
-        changes.write(task, "", Stage.EXPIRED)
-    elif op in (Op.SPELL, Op.COUNT):
-        if result and result.payload != row.payload:
-            changes.write(task, row.domain, row.stage, result.payload)
-    else:
-        if result:
-            _emit(changes, task, result.aspects, result.terms)
-        # With no result its text is gone or refused, and asking again would not help.
-        stage = result.stage if result else Stage.FINAL
-        if op is Op.AGAIN or (stage != row.stage and not task.ticket.to_topic):
-            changes.write(task, row.domain, stage, row.payload)
-
-
-def _emit(changes: Changes, task: Task, aspects: bytes | None, terms: bytes | None) -> None:
-    position, other = task.ticket.position, task.ticket.to_topic
-    headers = [("source", b"%d:%d" % (position.partition, position.offset))] if aspects else None
-    changes.outputs += (
-        Outgoing(other or topics.ASPECTS, task.id, aspects, headers),
-        Outgoing(validations_topic(other) if other else topics.VALIDATIONS, task.id, terms, headers),
-    )
 
 
 def _measure(context: Context, results: Results) -> None:

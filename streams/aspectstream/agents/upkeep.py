@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import logging
 import time
 from contextlib import closing
 
@@ -10,9 +11,10 @@ from aspectstream.cluster.status import CONSUMED
 from aspectstream.kafka import clients
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, post
+from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, TableLoss, post
 from aspectstream.state.partition import WRITE_KEYS, Partition
-from aspectstream.state.rows import Row
+from aspectstream.state.rows import Row, Stage
+from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.topics import Outgoing
 
@@ -20,6 +22,24 @@ REPORT_SECONDS = 0.2
 SWEEP_SECONDS = 0.25
 SWEEP_ROWS = 1000
 STEP_SECONDS = 0.005
+
+log = logging.getLogger(__name__)
+
+
+async def check_tables(context: Context) -> None:
+    """Before the first report: a changelog that is shorter than the last owner left it has lost rows."""
+    cluster = context.cluster
+    await cluster.sync()
+    for lane in context.lanes:
+        for number, partition in lane.partitions.items():
+            last = cluster.board.all(Report).get(f"{lane.work}/{number}")
+            if last and partition.restored < max(last.logged, bool(last.domains)):
+                log.error(
+                    "The topic '%s' has lost rows. Run `aspectstream replay`.", context.topic(lane.changelog)
+                )
+                replay = cluster.replay()
+                await cluster.send([post(lane.changelog, TableLoss(replay.id if replay else None))])
+                break
 
 
 async def report(context: Context, tenure: Tenure) -> None:
@@ -36,7 +56,12 @@ async def post_reports(context: Context, tenure: Tenure) -> None:
     for topic in CONSUMED:
         for number in tenure.partitions(context.topic(topic)):
             position = tenure.positions[context.cluster.partition(topic, number)]
-            current = Report(position, tables[topic][number].tallies if topic in tables else {})
+            if topic in tables:
+                current = Report(
+                    position, tables[topic][number].tallies, logged=tables[topic][number].restored
+                )
+            else:
+                current = Report(position, epoch=tenure.epochs[topic])
             if posted.get(name := f"{topic}/{number}") != current:
                 messages.append(post(name, current))
     if messages:
@@ -96,12 +121,14 @@ async def _flush(
 
 async def sweep(context: Context, tenure: Tenure) -> None:
     """Order work on rows: those a better model can answer, those past their age, and those in doubt."""
-    for partition in context.listings.partitions.values():
-        partition.release_taken()
+    recoveries = None
     while True:
-        orders = (
-            await _orders_to_emit_again(context) + _orders_to_expire(context) + _orders_to_repeat(context)
-        )
+        if recoveries != (recoveries := context.serving.pipelines.recoveries):
+            for lane in context.lanes:
+                for partition in lane.partitions.values():
+                    partition.release_taken()
+        orders = await _orders_to_emit_again(context) + _orders_to_read_labels(context)
+        orders += _orders_to_expire(context) + _orders_to_repeat(context)
         if orders:
             await tenure.confirm()
             await context.cluster.send(orders)
@@ -115,16 +142,37 @@ async def _orders_to_emit_again(context: Context) -> list[Outgoing]:
         for domain, tally in partition.tallies.items():
             if any(tally.stages[: (stage := context.serving[domain].stage)]):
                 rows += partition.take_unfinished(domain, stage, SWEEP_ROWS - len(rows))
-    places = [(row.position.partition, row.position.offset) for _, row in rows]
-    sources = await context.cluster.read(topics.LISTINGS, places)
+    epoch = (
+        context.cluster.board.epoch(topics.LISTINGS) if topics.LISTINGS in context.cluster.shapes else None
+    )
+    places = {
+        id: (row.position.partition, row.position.offset)
+        for id, row in rows
+        if not row.waiting and (row.epoch or 0) == epoch
+    }
+    sources = await context.cluster.read(topics.LISTINGS, places.values())
     orders = []
-    for (id, row), place in zip(rows, places, strict=True):
-        source = sources.get(place)
+    for id, row in rows:
+        source = sources.get(places[id]) if id in places else None
         # Retention may have dropped the record, or a new topic have put another at its offset.
-        found = source is not None and (source.timestamp or 0) == row.position.timestamp
-        key, value = (source.key, source.value) if source and found else (None, None)
-        orders.append(order(topics.LISTINGS_WORK, id, Ticket(Op.AGAIN, row.position, key), value))
+        found = (source.key, source.value) if source and Position.of(source) == row.position else (None, None)
+        orders.append(_again(topics.LISTINGS_WORK, id, row, *(row.waiting or found)))
     return orders
+
+
+def _orders_to_read_labels(context: Context) -> list[Outgoing]:
+    return [
+        _again(topics.LABELS_WORK, id, row, *row.waiting)
+        for partition in context.labels.partitions.values()
+        for domain, tally in partition.tallies.items()
+        if tally.stages[Stage.DOUBTFUL]
+        for id, row in partition.take_unfinished(domain, Stage.NO_MODEL, SWEEP_ROWS)
+        if row.waiting
+    ]
+
+
+def _again(work: str, id: bytes, row: Row, key: bytes | None, value: bytes | None) -> Outgoing:
+    return order(work, id, Ticket(Op.AGAIN, row.position, key, epoch=row.epoch or 0), value)
 
 
 def _orders_to_expire(context: Context) -> list[Outgoing]:
@@ -132,7 +180,7 @@ def _orders_to_expire(context: Context) -> list[Outgoing]:
         return []
     oldest = int((time.time() - context.settings.max_age) * 1000)
     return [
-        order(topics.LISTINGS_WORK, id, Ticket(Op.EXPIRE, row.position))
+        order(topics.LISTINGS_WORK, id, Ticket(Op.EXPIRE, row.position, epoch=row.epoch or 0))
         for partition in context.listings.partitions.values()
         for id, row in partition.take_older(oldest, SWEEP_ROWS)
     ]

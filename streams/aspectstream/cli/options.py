@@ -19,7 +19,7 @@ LEARNING = ("preset", "overrides", "spacy_model")
 EXTRACTION = ("min_score", "spacy_model")
 INDUCTION = ("induce_after", "induce_interval", "max_age", "max_domains", "keep_models")
 PROCESS = ("host", "port", "allowed_hosts", "data_dir", "session_timeout", "log_format", "log_level")
-WORKER = (*KAFKA, *LEARNING, *EXTRACTION, *INDUCTION, *PROCESS)
+WORKER = (*KAFKA, "version_field", *LEARNING, *EXTRACTION, *INDUCTION, *PROCESS)
 
 Command = Callable[..., None]
 JsonLines = Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")]
@@ -32,6 +32,7 @@ _METAVARS = {
     "TIME": ("induce_interval", "max_age", "session_timeout"),
     "FILE": ("tls_ca_file", "tls_cert_file", "tls_key_file"),
     "DIR": ("overrides", "data_dir"),
+    "PATH": ("version_field",),
     "NAMES": ("allowed_hosts",),
     "0..1": ("min_score",),
 }

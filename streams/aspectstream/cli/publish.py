@@ -32,8 +32,6 @@ def publish(
     """
     import asyncio
 
-    from aspectstream.kafka import clients
-    from aspectstream.kafka.creation import ensure_topics
     from aspectstream.wire import publishing
 
     reader.layout = replace(reader.layout, ids_only=delete)
@@ -41,13 +39,10 @@ def publish(
     destination = settings.topic(topic)
     encode = publishing.tombstone if delete else publishing.message
 
-    async def send(messages: Iterable[publishing.KeyValue]) -> int:
-        await ensure_topics(settings, [topic])
-        async with clients.producer(settings, linger_ms=20) as producer:
-            return await publishing.send_all(producer, destination, messages)
-
     with progress() as advance:
-        sent = asyncio.run(send(counting("publishing", map(encode, records), advance)))
+        sent = asyncio.run(
+            publishing.publish(settings, topic, counting("publishing", map(encode, records), advance))
+        )
     domains = ", ".join(f"{name} {count:,}" for name, count in reader.domains.most_common(10))
     if delete:
         say(f"Published {counted(sent, 'deletion')} to {destination}.")

@@ -102,6 +102,7 @@ def replay(
         typer.Option(metavar="TOPIC", help="Emit to TOPIC and TOPIC-term-validations, under the prefix."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would do, and stop.")] = False,
+    cancel: Annotated[bool, typer.Option("--cancel", help="End the running replay where it stands.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Count, induce and emit every live listing again.
@@ -114,6 +115,14 @@ def replay(
     from aspectstream.cli.output.views import show_plan, show_replay, write_json
     from aspectstream.cluster.replay_plan import check_destination
 
+    if cancel:
+        if domain or since or to_topic or dry_run:
+            raise AspectError(
+                "--cancel ends the one replay that is running. Give it with no flag that describes one."
+            )
+        ended = on_cluster(settings, lambda cluster: cluster.cancel_replay())
+        (write_json if as_json else show_replay)(ended)
+        return
     moment = None if since is None else parse_time(since, time.time())
     check_destination(to_topic)
     if dry_run:
@@ -127,8 +136,10 @@ def replay(
     try:
         finished = on_cluster(settings, run)
     except KeyboardInterrupt:
-        say("The replay goes on in the workers. Run the same command to follow it.")
+        say("The replay goes on in the workers. Run the same command to follow it, or `replay --cancel`.")
         raise typer.Exit(130) from None
+    if finished.cancelled:
+        raise AspectError("The replay was cancelled. Run the same command to start it afresh.")
     if finished.error:
         raise AspectError(f"The replay failed. {finished.error}")
     (write_json if as_json else show_replay)(finished)

@@ -43,7 +43,7 @@ def tail(
         return idle_timeout is not None and time.monotonic() - since > idle_timeout
 
     async def follow() -> None:
-        async with clients.consumer(settings, fetch_max_wait_ms=100) as consumer:
+        async with clients.consumer(settings, name, fetch_max_wait_ms=100) as consumer:
             heard = time.monotonic()
             if is_new := name not in await consumer.topics():
                 say(f"Waiting for a worker to create the topic {name}. If one is running, check --prefix.")

@@ -12,8 +12,9 @@ from aspectmodels.core.errors import AspectError
 from aspectmodels.model import DomainModel
 from aspectstream import topics
 from aspectstream.cluster import model_store
+from aspectstream.cluster.epochs import unrecorded
 from aspectstream.cluster.link import Link
-from aspectstream.cluster.replay_plan import ReplayPlan, check_destination, preview
+from aspectstream.cluster.replay_plan import ReplayPlan, check_destination, check_domain, covers, preview
 from aspectstream.cluster.status import (
     CONSUMED,
     ReplayStatus,
@@ -25,9 +26,9 @@ from aspectstream.cluster.status import (
 )
 from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.state.catalogue import Version, pin_message
-from aspectstream.state.control import REPLAY, Answer, Replay, Request, erase, post
+from aspectstream.state.control import REPLAY, Answer, Replay, ReplayStop, Request, erase, post
 from aspectstream.topics import Outgoing
-from aspectstream.wire.decoding import decode_label
+from aspectstream.wire.decoding import decode_label, key_of
 
 STATUS_SECONDS = 12
 # A worker that was started a moment ago has not said so yet.
@@ -39,22 +40,27 @@ class Cluster(Link):
         try:
             async with asyncio.timeout(STATUS_SECONDS):
                 await self.sync()
+                await self.listen()
                 board = self.board.copy()
                 extents = await self.extents(*CONSUMED, topics.DEAD_LETTERS)
         except TimeoutError:
             raise KafkaProblem(
                 f"Kafka at {self.settings.broker} did not answer in {STATUS_SECONDS} s: check that it is up."
             ) from None
+        for name, incarnation in unrecorded(board, self.shapes, extents).items():
+            board.put(name, incarnation)
         return summarise(board, self.catalogue, extents, self.settings.prefix)
 
     async def catch_up(self, progress: Callable[[int], None] = lambda _: None) -> None:
         """Wait until all that was published before this call is in the tables."""
         for names in (CONSUMED[:2], CONSUMED[2:]):
+            board = self.board.copy()
             extents = await self.extents(*names)
+            epochs = {name: new.epoch for name, new in unrecorded(board, self.shapes, extents).items()}
 
-            def caught_up(extents: Any = extents) -> bool:
+            def caught_up(extents: Any = extents, epochs: Any = epochs) -> bool:
                 progress(left := sum(lags(self.board, extents).values()))
-                return not left
+                return not left and all(self.board.epoch(name) >= epoch for name, epoch in epochs.items())
 
             await self.until_workers(caught_up)
 
@@ -69,6 +75,9 @@ class Cluster(Link):
                     "No worker is running: start one with `aspectstream worker`, or check --prefix."
                 )
             await self.changed()
+
+    async def wait_for_a_worker(self) -> None:
+        await self.until_workers(lambda: live_workers(self.board))
 
     def versions(self, domain: str) -> list[Version]:
         return self.catalogue.versions(domain)
@@ -119,34 +128,65 @@ class Cluster(Link):
     async def start_replay(
         self, domain: str | None = None, since: float | None = None, to_topic: str | None = None
     ) -> ReplayStatus:
-        """Return once it is on record; the leader does the work. Asking again joins the same replay."""
+        """Return once it is on record; the leader does the work. It joins one that covers as much."""
         check_destination(to_topic)
-        await self.until_workers(lambda: live_workers(self.board))
+        await self.wait_for_a_worker()
+        await check_domain(self, domain)
         await self.sync()
+        replay = Replay(uuid.uuid4().hex, time.time(), domain, since, to_topic)
         if (current := self.replay()) and current.running:
-            if (current.domain, current.to_topic, current.since is None) == (domain, to_topic, since is None):
+            if covers(current, replay):
                 return ReplayStatus.of(current)
             raise AspectError(
-                "Another replay is running. Follow it with `aspectstream status`, then try again."
+                "Another replay is running, and does not cover this one. Follow it with "
+                "`aspectstream status` and then try again, or end it with `replay --cancel`."
             )
-        replay = Replay(uuid.uuid4().hex, time.time(), domain, since, to_topic)
         await self.send([post(REPLAY, replay)])
         await self.sync()
         return ReplayStatus.of(replay)
+
+    async def cancel_replay(self) -> ReplayStatus:
+        await self.sync()
+        if not (replay := self.replay()) or not replay.running:
+            raise AspectError("No replay is running, so there is none to cancel.")
+        stop = ReplayStop(replay.id)
+        await self.send([post(REPLAY, stop)])
+        await self.listen()
+
+        def running() -> bool:
+            return bool((latest := self.replay()) and latest.id == replay.id and latest.running)
+
+        await self.until(lambda: not running() or not live_workers(self.board))
+        if running():
+            await self.send([post(REPLAY, stop.applied(replay))])
+            await self.sync()
+        return ReplayStatus.of(self.replay() or replay)
+
+    async def fail_replay(self, error: str) -> None:
+        """Have the leader end the running replay, if nobody has yet."""
+        if (replay := self.replay()) and replay.running and not self.board.stop_of(replay):
+            await self.send([post(REPLAY, ReplayStop(replay.id, error))])
+            await self.sync()
 
     def replay(self) -> Replay | None:
         return self.board.all(Replay).get(REPLAY)
 
     async def publish_label(self, record: Mapping[str, Any]) -> None:
         value = orjson.dumps(record)
-        await self.send([Outgoing(topics.LABELS, str(decode_label(None, value).id).encode(), value)])
+        await self.send([Outgoing(topics.LABELS, key_of(decode_label(None, value).id), value)])
+
+    async def remove_domain(self, domain: str) -> None:
+        """Return once no worker holds its model."""
+        await self._ask(Request("remove", domain, time.time()))
+        await self.sync()
+        await self._until_served(domain)
 
     async def locate(self, id: str) -> tuple[int, int] | None:
         """The partition and offset, in `listings`, of an id's live version."""
         return (await self._ask(Request("locate", id.strip(), time.time()))).place
 
     async def _ask(self, request: Request) -> Answer:
-        await self.until_workers(lambda: live_workers(self.board))
+        await self.wait_for_a_worker()
         name = uuid.uuid4().hex
         await self.send([post(name, request)])
         await self.until_workers(lambda: name in self.board.all(Answer))
@@ -172,4 +212,5 @@ class Cluster(Link):
                 if worker.state == "running"
             )
 
+        await self.listen()
         await self.until(lambda: all(map(served, domains)))

@@ -9,31 +9,35 @@ from typing import Self
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 
 from aspectstream import topics
-from aspectstream.cluster.status import Watermarks
+from aspectstream.cluster.status import Watermarks, live_workers
 from aspectstream.kafka import clients
 from aspectstream.kafka.creation import TOPIC_CONFIGS
+from aspectstream.kafka.metadata import TopicShape
 from aspectstream.kafka.problems import explained
 from aspectstream.kafka.transfer import read_at, send_all
 from aspectstream.settings import Settings
 from aspectstream.state.catalogue import INDEX_PARTITION, Catalogue
-from aspectstream.state.control import Board
+from aspectstream.state.control import Board, Heartbeat
 from aspectstream.topics import Outgoing
 
-_TOPICS_SECONDS = 30
+# A running worker beats every second.
+_LISTEN_SECONDS = 3
 
 
 class Link:
-    """`sizes` is the partition count of each topic that exists, by its name without the prefix."""
+    """By name without the prefix: `shapes` of the topics that exist, and their last known `sizes`."""
 
     def __init__(self, settings: Settings, producer: AIOKafkaProducer, probe: AIOKafkaConsumer) -> None:
         self.settings = settings
         self.board = Board()
         self.catalogue = Catalogue()
+        self.shapes: dict[str, TopicShape] = {}
         self.sizes: dict[str, int] = {}
         self.following: asyncio.Task[None] | None = None
         self._producer = producer
         self._probe = probe
-        self._sized_at = 0.0
+        self._unheard: set[str] = set()
+        self._opened = time.monotonic()
         self._followed: dict[TopicPartition, int] = {}
         self._change = asyncio.Event()
 
@@ -52,14 +56,14 @@ class Link:
             link.following = asyncio.create_task(link._follow(follower))
             stack.callback(link.following.cancel)
             await link.sync()
+            link._date_heartbeats()
             yield link
 
     def partition(self, topic: str, number: int) -> TopicPartition:
         return TopicPartition(self.settings.topic(topic), number)
 
     async def send(self, messages: Iterable[Outgoing]) -> list[int]:
-        with explained(self.settings):
-            return await send_all(self._producer, self.settings.prefix, messages)
+        return await send_all(self._producer, self.settings, messages)
 
     async def read(
         self, topic: str, places: Iterable[tuple[int, int]]
@@ -67,17 +71,17 @@ class Link:
         return await read_at(self.settings, self.settings.topic(topic), places)
 
     async def extents(self, *names: str) -> Watermarks:
-        if time.monotonic() - self._sized_at > _TOPICS_SECONDS or not self.sizes.keys() >= set(names):
-            await self._measure_topics()
-        places = {self.partition(t, n): (t, n) for t in names for n in range(self.sizes.get(t, 0))}
-        with explained(self.settings):
+        await self._measure_topics()
+        present = [name for name in names if name in self.shapes]
+        places = {self.partition(t, n): (t, n) for t in present for n in range(self.sizes[t])}
+        with explained(self.settings, *map(self.settings.topic, present)):
             firsts = await self._probe.beginning_offsets(list(places))
             ends = await self._probe.end_offsets(list(places))
         return {place: (firsts[tp], ends[tp]) for tp, place in places.items()}
 
     async def sync(self) -> None:
         """Wait until the view holds all that was written before this call."""
-        with explained(self.settings):
+        with explained(self.settings, *(tp.topic for tp in self._followed)):
             ends = await self._probe.end_offsets(list(self._followed))
         await self.until(lambda: all(self._followed[tp] >= end for tp, end in ends.items()))
 
@@ -93,15 +97,35 @@ class Link:
         while not condition():
             await self.changed()
 
+    async def listen(self) -> None:
+        """Wait until it is known which of the workers on the board are running."""
+
+        def known() -> bool:
+            waited = time.monotonic() - self._opened > _LISTEN_SECONDS
+            silent = self.board.all(Heartbeat).keys() - {worker.id for worker in live_workers(self.board)}
+            return waited or not silent & self._unheard
+
+        await self.until(known)
+
+    def _date_heartbeats(self) -> None:
+        """Those already in the topic are of unknown age, unless our clock bears out the worker's."""
+        self._opened = time.monotonic()
+        for name, beat in self.board.all(Heartbeat).items():
+            age, lifetime = time.time() - beat.time, beat.expires - beat.time
+            if not -1 <= age < lifetime / 2:
+                self._unheard.add(name)
+                age = lifetime
+            self.board.set_age(Heartbeat, name, max(age, 0))
+
     async def _measure_topics(self) -> None:
+        full_names = {self.settings.topic(name): name for name in TOPIC_CONFIGS}
         with explained(self.settings):
-            found = await clients.partition_counts(self._probe)
-        full_names = {name: self.settings.topic(name) for name in TOPIC_CONFIGS}
-        self.sizes = {name: found[full] for name, full in full_names.items() if full in found}
-        self._sized_at = time.monotonic()
+            found = await clients.shapes(self._probe, full_names)
+        self.shapes = {full_names[full]: shape for full, shape in found.items()}
+        self.sizes |= {name: shape.partitions for name, shape in self.shapes.items()}
 
     def _assign(self, client: AIOKafkaConsumer) -> None:
-        if self.sizes.keys() >= {topics.CONTROL, topics.MODELS}:
+        if self.shapes.keys() >= {topics.CONTROL, topics.MODELS}:
             partitions = [self.partition(topics.CONTROL, 0), self.partition(topics.MODELS, INDEX_PARTITION)]
             self._followed = dict.fromkeys(partitions, 0)
             client.assign(partitions)
@@ -114,7 +138,7 @@ class Link:
             self._assign(client)
         control = self.partition(topics.CONTROL, 0)
         while True:
-            with explained(self.settings):
+            with explained(self.settings, *(tp.topic for tp in self._followed)):
                 fetched = await client.getmany(timeout_ms=500, max_records=2000)
                 positions = {tp: await client.position(tp) for tp in self._followed}
             for tp, records in fetched.items():

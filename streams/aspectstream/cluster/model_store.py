@@ -101,9 +101,7 @@ async def prune(link: Link, keep: int, serving: set[str]) -> None:
     """Losers go first: one that outlived its winner would take the number."""
     doomed = list(link.catalogue.losers.values())
     for domain in link.catalogue.domains():
-        pinned = link.catalogue.pins.get(domain)
-        old = link.catalogue.versions(domain)[:-keep]
-        doomed += [entry for entry in old if entry.version != pinned and entry.key not in serving]
+        doomed += [entry for entry in link.catalogue.expendable(domain, keep) if entry.key not in serving]
     if doomed:
         await link.send(message for entry in doomed for message in catalogue.removal_messages(entry))
         await link.sync()

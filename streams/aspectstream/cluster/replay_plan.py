@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 from aiokafka import ConsumerRecord
 from msgspec import Struct
@@ -13,6 +14,7 @@ from aspectstream.cluster.status import unknown_domain
 from aspectstream.kafka import clients
 from aspectstream.kafka.creation import TOPIC_CONFIGS
 from aspectstream.kafka.transfer import scan
+from aspectstream.state.control import Replay
 from aspectstream.wire.decoding import identify
 
 # The start and end offset of each partition, under TOPIC/PARTITION.
@@ -66,7 +68,35 @@ def place_of(name: str) -> tuple[str, int]:
     return topic, int(number)
 
 
+def covers(running: Replay, wanted: Replay) -> bool:
+    """`--since 2h` names a later moment each time that it is typed, so the same command still joins."""
+    if running.since is None or wanted.since is None:
+        reaches = running.since == wanted.since
+    else:
+        reaches = running.since <= wanted.since
+    return reaches and (running.domain, running.to_topic) == (wanted.domain, wanted.to_topic)
+
+
+async def check_domain(link: Link, domain: str | None) -> None:
+    """One that the tables lack may yet have live records: in a backlog, or refused for lack of room."""
+    await link.sync()
+    known = link.board.domains()
+    if domain is None or domain in known:
+        return
+    live: set[tuple[str, bytes]] = set()
+    for name, (start, end) in (await find_ranges(link, topics.INPUTS, None))[0].items():
+        topic, number = place_of(name)
+        async for _, piece, _ in scan(link.settings, {link.partition(topic, number): (start, end)}):
+            for record in piece:
+                with suppress(BadRecordError):
+                    id, own, _ = identify(topic, record)
+                    (live.add if own == domain else live.discard)((topic, id))
+    if not live:
+        raise unknown_domain(domain, known)
+
+
 async def preview(link: Link, domain: str | None, since: float | None) -> ReplayPlan:
+    await check_domain(link, domain)
     ranges, warnings = await find_ranges(link, (topics.LISTINGS, topics.LABELS), since)
     records: Counter[str] = Counter()
     for name, (start, end) in ranges.items():
@@ -77,10 +107,7 @@ async def preview(link: Link, domain: str | None, since: float | None) -> Replay
         async for _, piece, _ in scan(link.settings, {link.partition(topic, number): (start, end)}):
             records[topic] += sum(_is_of(domain, topic, record) for record in piece)
     await link.sync()
-    known = sorted(link.board.domains())
-    if domain is not None and domain not in known and not records.total():
-        raise unknown_domain(domain, known)
-    domains = known if domain is None else [domain]
+    domains = sorted(link.board.domains()) if domain is None else [domain]
     live = sum(
         tally.rows for name, tally in link.board.tallies(topics.LISTINGS_WORK).items() if name in domains
     )
@@ -89,6 +116,6 @@ async def preview(link: Link, domain: str | None, since: float | None) -> Replay
 
 def _is_of(domain: str, topic: str, record: ConsumerRecord) -> bool:
     try:
-        return identify(topic, record)[1] == domain
+        return identify(topic, record).domain == domain
     except BadRecordError:
         return False

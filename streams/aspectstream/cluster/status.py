@@ -1,6 +1,5 @@
 """The whole cluster at a glance, from the notes that its workers leave in Kafka."""
 
-import time
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, convert
@@ -15,7 +14,9 @@ from aspectstream.state.control import (
     Heartbeat,
     Phase,
     Replay,
+    Report,
     RowTally,
+    TableLoss,
     WorkerState,
 )
 from aspectstream.state.rows import Stage
@@ -72,6 +73,7 @@ class ReplayStatus(Struct, frozen=True):
     versions: dict[str, int]
     warnings: list[str]
     error: str | None
+    cancelled: bool
 
     @classmethod
     def of(cls, replay: Replay) -> "ReplayStatus":
@@ -79,7 +81,10 @@ class ReplayStatus(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
-    """`lag` also counts listings that wait to be emitted again. When it is 0, the counts are exact."""
+    """`lag` also counts listings that wait to be emitted again. When it is 0, the counts are exact.
+
+    `warnings` repeats those of the `problems` that stop nothing.
+    """
 
     lag: int
     domains: dict[str, DomainStatus]
@@ -88,11 +93,12 @@ class Status(Struct, frozen=True):
     dead_letters: int
     replay: ReplayStatus | None
     problems: list[str]
+    warnings: list[str]
 
 
 def live_workers(board: Board) -> list[Heartbeat]:
-    now = time.time()
-    return sorted((beat for beat in board.all(Heartbeat).values() if beat.expires > now), key=lambda b: b.id)
+    beats = sorted(board.all(Heartbeat).items())
+    return [beat for name, beat in beats if board.age(Heartbeat, name) < beat.expires - beat.time]
 
 
 def serving_version(board: Board, catalogue: Catalogue, domain: str) -> Version | None:
@@ -119,6 +125,7 @@ def summarise(board: Board, catalogue: Catalogue, extents: Watermarks, prefix: s
     for domain in sorted(board.domains() | catalogue.domains()):
         serving, tally = serving_version(board, catalogue, domain), listings.get(domain, RowTally())
         lag += sum(tally.stages[: serving.stage if serving else Stage.NO_MODEL])
+        lag += labels.get(domain, RowTally()).stages[Stage.DOUBTFUL]
         # A new version shows only once every worker has it, so that the next event is sure to carry it.
         if behind := _other_versions(workers, domain, serving):
             serving = next(
@@ -131,12 +138,13 @@ def summarise(board: Board, catalogue: Catalogue, extents: Watermarks, prefix: s
             digest=serving.digest if serving else None,
             provisional=serving.provisional if serving else True,
             created=serving.created if serving else None,
-            latest=catalogue.next_number(domain) - 1,
+            latest=latest.version if (latest := catalogue.latest(domain)) else 0,
             pinned=domain in catalogue.pins,
             error=errors.get(domain),
         )
     dead_letters = sum(end - first for (t, _), (first, end) in extents.items() if t == topics.DEAD_LETTERS)
     replay = board.all(Replay).get(REPLAY)
+    warnings = sorted({warning for worker in workers for warning in worker.warnings})
     return Status(
         lag,
         domains,
@@ -144,7 +152,8 @@ def summarise(board: Board, catalogue: Catalogue, extents: Watermarks, prefix: s
         convert(workers, list[WorkerStatus], from_attributes=True),
         dead_letters,
         ReplayStatus.of(replay) if replay else None,
-        _problems(workers, errors, replay),
+        _problems(workers, errors, replay) + _topic_problems(board, extents, prefix) + warnings,
+        warnings,
     )
 
 
@@ -160,9 +169,23 @@ def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Repla
     problems += [
         f"Induction of '{domain}' failed and will be retried: {why}" for domain, why in errors.items()
     ]
-    if replay and replay.error:
+    if replay and replay.error and not replay.cancelled:
         problems.append(f"The last replay failed: {replay.error}")
     return problems
+
+
+def _topic_problems(board: Board, extents: Watermarks, prefix: str) -> list[str]:
+    present = {topic for topic, _ in extents}
+    problems = [
+        f"The topic '{prefix}{name}' does not exist. Create it again, or restart a worker, which does."
+        for name in topics.INPUTS
+        if name not in present and board.all(Report)
+    ]
+    return problems + [
+        f"The topic '{prefix}{name}' has lost rows, so the counts are too low and no model is made "
+        "unless you ask. Run `aspectstream replay`, which reads them from the inputs again."
+        for name in sorted(board.all(TableLoss))
+    ]
 
 
 def unknown_domain(domain: str, known: Iterable[str]) -> AspectError:

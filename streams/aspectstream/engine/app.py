@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import faust
@@ -9,6 +10,7 @@ import mode
 from aiokafka import ConsumerRecord
 from faust.app.base import BootStrategy
 
+from aspectmodels.core.errors import AspectError
 from aspectstream import topics
 from aspectstream.agents.intake import take_in
 from aspectstream.agents.labels import keep_labels
@@ -72,22 +74,31 @@ def _add_agent(app: App, context: Context, lane: Lane, topic: str, handle: Handl
     async def agent(batches: faust.StreamT[Batch]) -> None:
         async for batch in batches:
             batch.taken = True
-            tenure = batch.tenure
-            if tenure.active:
-                _check_none_skipped(batch)
-            for records, ends in batch.slices():
-                if not tenure.active:
-                    break
-                with suppress(Fenced):
-                    async with tenure.working():
-                        await handle(context, lane, tenure, records, ends)
+            try:
+                await _take(batch, partial(handle, context, lane, batch.tenure))
+            except AspectError as error:
+                batch.tenure.active = False
+                app.fail(error)
+
+
+async def _take(batch: Batch, handle: Callable[[list[ConsumerRecord], Offsets], Awaitable[None]]) -> None:
+    tenure = batch.tenure
+    if tenure.active:
+        _check_none_skipped(batch)
+    for records, ends in batch.slices():
+        if not tenure.active:
+            break
+        with suppress(Fenced):
+            async with tenure.working():
+                await handle(records, ends)
 
 
 def _check_none_skipped(batch: Batch) -> None:
     """An alarm: stop, rather than commit past records that never reached the agent."""
     for tp, start in batch.starts.items():
         if start != batch.tenure.positions[tp]:
-            raise RuntimeError(f"Records of {tp} before offset {start} were skipped. A restart reads them.")
+            where = f"'{tp.topic}', partition {tp.partition}, before offset {start}"
+            raise AspectError(f"Records of {where} were skipped. A restart reads them.")
 
 
 def _topic(app: App, name: str) -> faust.TopicT:

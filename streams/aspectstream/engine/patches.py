@@ -23,6 +23,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 from mode import Service
 
+from aspectmodels.core.errors import AspectError
 from aspectstream.engine.pacing import AT_ONCE, Pacer
 from aspectstream.kafka import clients
 from aspectstream.kafka.connection import client_options
@@ -33,19 +34,24 @@ from aspectstream.settings import Settings
 BATCH_RECORDS = 512
 POLL_SECONDS = 0.1
 REBALANCE_SECONDS = 60
+METADATA_SECONDS = 5
 
 # A service logs under its own module's name, which would pass Faust's narration off as ours.
 FAUST_LOG = logging.getLogger("faust")
 
 T = TypeVar("T")
+# The epoch of each input that was made again, by its full name. Commits carry it, so that one made before
+# anyone had noticed the new topic is not believed.
+Marks = dict[str, str]
 
 
 class App(faust.App):
-    """`during_tenure` runs from each recovery's end to the next rebalance."""
+    """`during_tenure` runs from each recovery's end to the next rebalance. `epochs` is asked just before."""
 
     logger = FAUST_LOG
     settings: Settings
     during_tenure: Callable[[Tenure], Awaitable[None]]
+    epochs: Callable[[], Awaitable[dict[str, int]]]
     tenure: Tenure | None = None
 
     def _new_transport(self) -> driver.Transport:
@@ -63,6 +69,14 @@ class App(faust.App):
         await cast(_Recovery, cast(Tables, self.tables).recovery).interrupt()
         if self.tenure:
             await self.tenure.end()
+
+    async def rejoin(self) -> None:
+        """Start a rebalance, and so a new tenure."""
+        await cast(_Consumer, self.consumer).call(_rejoin)
+
+    def fail(self, error: AspectError) -> None:
+        """As a crash, but with no traceback in the log."""
+        self._crash(error)
 
     async def run_until_failure(self) -> None:
         """Raise what an agent or a service crashed with. `start` returns only after the first recovery."""
@@ -109,6 +123,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
             request_timeout_ms=int((REBALANCE_SECONDS + settings.session_timeout) * 1000),
             fetch_max_wait_ms=AT_ONCE.max_wait_ms,
             max_partition_fetch_bytes=262_144,
+            # The client rebalances when it sees that partitions have come or gone.
+            metadata_max_age_ms=METADATA_SECONDS * 1000,
         )
 
 
@@ -230,9 +246,15 @@ class _Recovery(Recovery):
                 for tp in sorted(self.active_tps):
                     await self._restore(tp)
                 inputs = {tp for tp in consumer.assignment() if tp not in self.active_tps}
-                positions = await consumer.call(_resume_from_commits, [TopicPartition(*tp) for tp in inputs])
+                epochs = await app.epochs()
+                marks = {app.settings.topic(name): str(epoch) for name, epoch in epochs.items() if epoch}
+                positions = await consumer.call(
+                    _resume_from_commits, [TopicPartition(*tp) for tp in inputs], marks
+                )
             lease = app.settings.session_timeout / 2
-            app.tenure = Tenure(positions, lambda offsets: consumer.call(_commit, generation, offsets), lease)
+            app.tenure = Tenure(
+                positions, lambda offsets: consumer.call(_commit, generation, offsets, marks), lease, epochs
+            )
             consumer.fetched, consumer.waiting = positions.copy(), {}
             # This empties the queues, so it comes before anything can be fetched.
             app.flow_control.resume()
@@ -280,23 +302,47 @@ async def _resume_at(client: AIOKafkaConsumer, partition: TopicPartition, positi
     return int((await client.end_offsets([partition]))[partition])
 
 
-async def _resume_from_commits(client: AIOKafkaConsumer, inputs: list[TopicPartition]) -> Offsets:
+async def _rejoin(client: AIOKafkaConsumer) -> None:
+    await client._client.force_metadata_update()
+    client._coordinator.request_rejoin()
+
+
+async def _resume_from_commits(
+    client: AIOKafkaConsumer, inputs: list[TopicPartition], marks: Marks
+) -> Offsets:
     """Not from the client's own positions: a fetch that outlasted the rebalance may have moved them."""
     positions: Offsets = await client.beginning_offsets(inputs)
-    for tp, committed in zip(inputs, await asyncio.gather(*map(client.committed, inputs)), strict=True):
-        positions[tp] = max(positions[tp], committed or 0)
+    commits = await client._coordinator.fetch_committed_offsets(inputs)
+    for tp in inputs:
+        if (commit := commits.get(tp)) and _epoch(commit.metadata) == _epoch(marks.get(tp.topic)):
+            positions[tp] = max(positions[tp], commit.offset)
         client.seek(tp, positions[tp])
     client.resume(*inputs)
     return positions
 
 
-async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets) -> None:
+def _epoch(mark: str | None) -> int:
+    """A tool that resets offsets may leave any text."""
+    return int(mark) if mark and mark.isdecimal() else 0
+
+
+async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets, marks: Marks) -> None:
     # A member that was thrown out commits under no generation, and an empty group accepts that.
     if client._coordinator.generation != generation:
         raise Fenced
+    committing = asyncio.create_task(
+        client.commit({tp: (n, marks.get(tp.topic, "")) for tp, n in offsets.items()})
+    )
     try:
-        await client.commit(offsets)
+        while not (await asyncio.wait([committing], timeout=1))[0]:
+            # The client would try a deleted partition for ever, and so hold up the rebalance that drops it.
+            if any(tp.partition not in (client.partitions_for_topic(tp.topic) or ()) for tp in offsets):
+                client._coordinator.request_rejoin()
+                raise Fenced
+        committing.result()
     except errors.CommitFailedError:
         raise Fenced from None
+    finally:
+        committing.cancel()
     if client._coordinator.generation != generation:
         raise Fenced

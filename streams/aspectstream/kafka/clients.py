@@ -1,8 +1,11 @@
-"""Producers, consumers and admin clients, each open for the length of a block."""
+"""Producers, consumers and admin clients, each open for the length of a block.
+
+`topics` are the full names of those that the block uses, for an error to name.
+"""
 
 import asyncio
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any
@@ -13,6 +16,7 @@ from aiokafka.partitioner import murmur2
 
 from aspectstream.kafka import header_names
 from aspectstream.kafka.connection import check_connection, client_options
+from aspectstream.kafka.metadata import TopicShape, describe
 from aspectstream.kafka.problems import KafkaProblem, explained
 from aspectstream.settings import Settings
 
@@ -44,7 +48,7 @@ async def admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
 
 
 @asynccontextmanager
-async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafkaProducer]:
+async def producer(settings: Settings, *topics: str, **options: Any) -> AsyncIterator[AIOKafkaProducer]:
     """Idempotent and compressing. `await send()` only enqueues: await the future that it returns."""
     await check_connection(settings)
     defaults = {
@@ -54,12 +58,12 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
         "partitioner": _choose_partition,
     }
     client = AIOKafkaProducer(**client_options(settings) | defaults | options)
-    async with _running(settings, client):
+    async with _running(settings, client, topics):
         yield client
 
 
 @asynccontextmanager
-async def consumer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafkaConsumer]:
+async def consumer(settings: Settings, *topics: str, **options: Any) -> AsyncIterator[AIOKafkaConsumer]:
     """In no group, and blind to aborted transactions. Give it partitions with `assign_all`."""
     await check_connection(settings)
     defaults = {
@@ -68,14 +72,16 @@ async def consumer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
         "isolation_level": "read_committed",
     }
     client = AIOKafkaConsumer(**client_options(settings) | defaults | options)
-    async with _running(settings, client):
+    async with _running(settings, client, topics):
         yield client
 
 
 @asynccontextmanager
-async def _running(settings: Settings, client: AIOKafkaConsumer | AIOKafkaProducer) -> AsyncIterator[None]:
+async def _running(
+    settings: Settings, client: AIOKafkaConsumer | AIOKafkaProducer, topics: Iterable[str]
+) -> AsyncIterator[None]:
     try:
-        with explained(settings):
+        with explained(settings, *topics):
             await client.start()
             yield
     finally:
@@ -94,6 +100,10 @@ async def partition_counts(client: AIOKafkaConsumer) -> dict[str, int]:
     """Of every topic. Asking for one by name could make the broker create it."""
     cluster = await client._client.fetch_all_metadata()
     return {name: len(cluster.partitions_for_topic(name) or ()) for name in cluster.topics()}
+
+
+async def shapes(client: AIOKafkaConsumer, names: Iterable[str]) -> dict[str, TopicShape]:
+    return await describe(client._client, names)
 
 
 async def assign_all(client: AIOKafkaConsumer, *topics: str) -> list[TopicPartition]:

@@ -1,11 +1,15 @@
 """Records to and from Kafka in bulk."""
 
+import asyncio
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Iterable, Mapping
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
+from aiokafka.errors import KafkaError
 
 from aspectstream.kafka import clients
+from aspectstream.kafka.problems import explain
 from aspectstream.settings import Settings
 from aspectstream.topics import Outgoing
 
@@ -13,13 +17,24 @@ from aspectstream.topics import Outgoing
 _SEEK_GAP = 2000
 
 
-async def send_all(producer: AIOKafkaProducer, prefix: str, messages: Iterable[Outgoing]) -> list[int]:
+async def send_all(producer: AIOKafkaProducer, settings: Settings, messages: Iterable[Outgoing]) -> list[int]:
     """Return their offsets once Kafka has acknowledged them all."""
-    pending = [
-        await producer.send(prefix + topic, value, key, partition, headers=headers)
-        for topic, key, value, headers, partition in messages
-    ]
-    return [(await acknowledgement).offset for acknowledgement in pending]
+    pending: list[tuple[str, asyncio.Future[Any]]] = []
+    offsets, topic = [], ""
+    try:
+        for topic, key, value, headers, partition in messages:
+            sent = await producer.send(settings.topic(topic), value, key, partition, headers=headers)
+            pending.append((topic, sent))
+        for topic, sent in pending:  # noqa: B007 (an error names it)
+            offsets.append((await sent).offset)
+    except KafkaError as error:
+        raise explain(settings, error, settings.topic(topic)) from error
+    finally:
+        # Or asyncio would log each failure that nobody looked at.
+        for _, sent in pending[len(offsets) :]:
+            if not sent.cancel() and not sent.cancelled():
+                sent.exception()
+    return offsets
 
 
 async def next_records(
@@ -35,7 +50,8 @@ async def scan(
     settings: Settings, ranges: Mapping[TopicPartition, tuple[int, int]], limit: int = 500
 ) -> AsyncGenerator[tuple[TopicPartition, list[ConsumerRecord], int], None]:
     """Each partition from its start to its end offset, in pieces, each with the offset to go on from."""
-    async with clients.consumer(settings, fetch_max_wait_ms=20) as client:
+    names = sorted({partition.topic for partition in ranges})
+    async with clients.consumer(settings, *names, fetch_max_wait_ms=20) as client:
         for partition, (position, end) in ranges.items():
             client.assign([partition])
             client.seek(partition, position)
@@ -54,7 +70,7 @@ async def read_at(
     found: dict[tuple[int, int], ConsumerRecord] = {}
     if not wanted:
         return found
-    async with clients.consumer(settings, fetch_max_wait_ms=20) as client:
+    async with clients.consumer(settings, topic, fetch_max_wait_ms=20) as client:
         partitions = [tp for tp in await clients.assign_all(client, topic) if tp.partition in wanted]
         starts, ends = await client.beginning_offsets(partitions), await client.end_offsets(partitions)
         for partition in partitions:

@@ -22,6 +22,7 @@ from aspectmodels.learner import induce, relabel
 from aspectmodels.model import Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.terms.reports.summary import candidates, warnings
+from aspectmodels.text.analyser import USUAL_TAGGERS
 from aspectmodels.text.en import english
 from aspectmodels.text.orthography import learn_orthography
 from aspectstream import faults
@@ -42,6 +43,7 @@ class Job(Struct, frozen=True):
     overrides: Overrides | None = None
     labels: list[bytes] = []
     previous: bytes | None = None
+    tagger: str = USUAL_TAGGERS["en"]
 
 
 class Reply(Struct, frozen=True):
@@ -113,7 +115,9 @@ def perform(job: Job) -> Reply:
     if job.action == "relabel" and previous:
         model = relabel(previous, counts, labels)
     else:
-        model = induce(counts, labels, preset=job.preset, overrides=job.overrides, previous=previous)
+        model = induce(
+            counts, labels, preset=job.preset, overrides=job.overrides, previous=previous, tagger=job.tagger
+        )
     return Reply(Packed.of(job.domain, model), warnings=list(warnings(candidates(model.terms))))
 
 

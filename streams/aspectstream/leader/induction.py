@@ -13,16 +13,18 @@ from msgspec.structs import replace
 
 from aspectmodels.core.errors import AspectError, BadModelError
 from aspectmodels.core.overrides import Overrides, load_overrides
+from aspectmodels.learner import ASPECT_LANGUAGE
 from aspectstream import topics
 from aspectstream.cluster import model_store
 from aspectstream.cluster.status import unknown_domain
 from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.leader.inducer import Inducer, Job
 from aspectstream.leader.schedule import Action, Schedule
+from aspectstream.leader.tidying import erase_domain
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
 from aspectstream.state.catalogue import Origin, Provenance, Version
-from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, post
+from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, TableLoss, post
 
 TICK_SECONDS = 0.2
 OVERRIDES_SECONDS = 2
@@ -47,11 +49,14 @@ class Induction:
 
     async def run(self, tenure: Tenure) -> None:
         await self.inducer.start()
+        answers = {"induce": self._answer, "remove": self._remove}
         while True:
             board = self._cluster.board
             for name, request in list(board.all(Request).items()):
-                if request.action == "induce" and name not in board.all(Answer):
-                    await self._cluster.send([post(name, await self._answer(tenure, request.subject))])
+                if request.action in answers and name not in board.all(Answer):
+                    await self._cluster.send(
+                        [post(name, await answers[request.action](tenure, request.subject))]
+                    )
                     await self._cluster.sync()
             if due := self._next_due():
                 domain, action = due
@@ -104,6 +109,20 @@ class Induction:
                 errors.append(str(error))
         return Answer(time.time(), versions, error=" ".join(errors[:5]) or None)
 
+    async def _remove(self, tenure: Tenure, domain: str | None) -> Answer:
+        assert domain is not None
+        async with self._busy:
+            # This also has each owner drop its frequency table.
+            _, tally = await self._counts(tenure, domain, rewrite=True)
+            if tally.rows or domain in self._context.labels.partitions[0].tallies:
+                error = f"Records of '{domain}' are still arriving. Stop their producer, then try again."
+                return Answer(time.time(), error=error)
+            await tenure.confirm()
+            await erase_domain(self._cluster, domain)
+            for kept in (self._schedules, self._warned, self.errors):
+                kept.pop(domain, None)
+        return Answer(time.time())
+
     def _induced(self, domain: str) -> bool:
         latest = self._cluster.catalogue.latest(domain)
         return latest is not None and not latest.held
@@ -112,6 +131,8 @@ class Induction:
         board, catalogue = self._cluster.board, self._cluster.catalogue
         numbers = range(self._cluster.sizes[topics.LISTINGS_WORK])
         if any(f"{topics.LISTINGS_WORK}/{number}" not in board.all(Report) for number in numbers):
+            return None
+        if board.all(TableLoss):  # a model of what is left would replace a good one
             return None
         tallies, replay, now = board.tallies(topics.LISTINGS_WORK), self._cluster.replay(), time.monotonic()
         queue: list[tuple[float, str, Action]] = []
@@ -141,7 +162,8 @@ class Induction:
         previous = None if origin == "replay" else await self._usable(latest)
         if action == "relabel" and previous and schedule.basis:
             basis = replace(schedule.basis, labels=basis.labels)
-        job = Job(action, domain, preset, shards, overrides.get(domain), labels, previous)
+        tagger = self._context.serving.analyser.signature(ASPECT_LANGUAGE)
+        job = Job(action, domain, preset, shards, overrides.get(domain), labels, previous, tagger)
         reply = await self.inducer.run(job)
         self._warn(domain, reply.warnings)
         packed = reply.model

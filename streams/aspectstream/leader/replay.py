@@ -4,8 +4,8 @@ Spellings give the orthography; counts under it give the model; events under tha
 An owner acts only on a record that is still its id's live version, so an older one overwrites nothing.
 """
 
-import hashlib
 import logging
+import time
 from contextlib import aclosing
 
 from aiokafka import ConsumerRecord
@@ -17,20 +17,23 @@ from aspectstream.cluster import model_store
 from aspectstream.cluster.replay_plan import find_ranges, place_of
 from aspectstream.cluster.status import lags, live_workers, unknown_domain
 from aspectstream.kafka.connection import check_connection
-from aspectstream.kafka.creation import ensure_topics
-from aspectstream.kafka.problems import KafkaProblem
+from aspectstream.kafka.preflight import prepare_outputs
+from aspectstream.kafka.problems import KafkaProblem, TopicRefusal
 from aspectstream.kafka.transfer import scan
 from aspectstream.leader.induction import Induction
 from aspectstream.runtime.context import Context
+from aspectstream.runtime.duties import first_of
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import REPLAY, Phase, Replay, post
-from aspectstream.state.rows import Position
+from aspectstream.state.catalogue import orthography_key
+from aspectstream.state.control import REPLAY, Phase, Replay, TableLoss, erase, post
+from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.topics import Outgoing, validations_topic
 from aspectstream.wire.decoding import identify
 
 # Live listings queue behind what a replay has ordered, so it orders only this much a worker ahead.
 WINDOW = 1500
+PROGRESS_SECONDS = 1
 
 _OPS = {"spellings": Op.SPELL, "counts": Op.COUNT, "events": Op.EMIT}
 _NEXT: dict[Phase, Phase] = {"spellings": "counts", "counts": "events", "events": "done"}
@@ -55,29 +58,49 @@ class _Run:
 
     async def finish(self) -> None:
         try:
-            await self._create_destination()
-            while self._state.running:
-                log.info("Replay is at its %s.", self._state.phase)
-                if self._state.ranges is None:
-                    await self._open_phase()
-                await self._order_work()
-                await self._cluster.catch_up()
-                await self._close_phase()
-            log.info("Replay is done.")
-        except KafkaProblem:
-            raise
+            await first_of(self._run(), self._cluster.until(lambda: self._cluster.board.stop_of(self._state)))
         except AspectError as error:
-            log.error("Replay failed. %s", error)
-            await self._save(phase="failed", error=str(error))
+            if isinstance(error, KafkaProblem) and not isinstance(error, TopicRefusal):
+                raise
+            self._state = replace(self._state, phase="failed", error=str(error))
+        if self._state.running and (stop := self._cluster.board.stop_of(self._state)):
+            self._state = stop.applied(self._state)
+        if self._state.error:
+            log.error("Replay ended early. %s", self._state.error)
+        else:
+            log.info("Replay is done.")
+            await self._clear_losses()
+        await self._save()
 
-    async def _create_destination(self) -> None:
+    async def _run(self) -> None:
+        await self._prepare_destination()
+        while self._state.running:
+            log.info("Replay is at its %s.", self._state.phase)
+            if self._state.ranges is None:
+                await self._open_phase()
+            if any(self._state.epochs.get(name, 0) != epoch for name, epoch in self._tenure.epochs.items()):
+                raise AspectError("An input topic was made again meanwhile. Start the replay again.")
+            await self._order_work()
+            await self._wait_for_work(0)
+            await self._save()
+            await self._close_phase()
+            if self._state.running:
+                await self._save(done=0)
+
+    async def _prepare_destination(self) -> None:
         if other := self._state.to_topic:
             await check_connection(self._context.settings)
             try:
-                await ensure_topics(self._context.settings, [other, validations_topic(other)])
+                await prepare_outputs(self._context.settings, [other, validations_topic(other)])
             except KafkaProblem as refusal:
-                # Kafka is there and says no, so trying again would not help.
-                raise AspectError(str(refusal)) from refusal
+                raise TopicRefusal(str(refusal)) from refusal
+
+    async def _clear_losses(self) -> None:
+        if self._state.domain is None and self._state.since is None:
+            losses = self._cluster.board.all(TableLoss).items()
+            await self._cluster.send(
+                [erase(name, TableLoss) for name, loss in losses if loss.replay != self._state.id]
+            )
 
     async def _save(self, **changes: object) -> None:
         self._state = replace(self._state, **changes)
@@ -93,7 +116,11 @@ class _Run:
         await self._cluster.catch_up()
         total = sum(end - start for start, end in ranges.values())
         await self._save(
-            ranges=ranges, done=0, total=total, warnings=warnings if first else self._state.warnings
+            ranges=ranges,
+            epochs=dict(self._tenure.epochs),
+            done=0,
+            total=total,
+            warnings=warnings if first else self._state.warnings,
         )
 
     async def _order_work(self) -> None:
@@ -102,22 +129,33 @@ class _Run:
             pieces = scan(self._context.settings, {self._cluster.partition(topic, number): (start, end)})
             async with aclosing(pieces):
                 async for _, records, position in pieces:
-                    await self._wait_for_room(_WORK[topic])
+                    await self._wait_for_work(WINDOW * max(len(live_workers(self._cluster.board)), 1))
+                    await self._tenure.confirm()
                     await self._cluster.send(filter(None, (self._order(topic, r) for r in records)))
-                    ranges = (self._state.ranges or {}) | {name: (position, end)}
-                    left = sum(last - first for first, last in ranges.values())
-                    await self._save(ranges=ranges, done=self._state.total - left)
+                    await self._save(ranges=(self._state.ranges or {}) | {name: (position, end)})
 
-    async def _wait_for_room(self, work: str) -> None:
-        board, extents = self._cluster.board, await self._cluster.extents(work)
-        window = WINDOW * max(len(live_workers(board)), 1)
-        await self._cluster.until(lambda: sum(lags(board, extents).values()) < window)
-        await self._tenure.confirm()
+    async def _wait_for_work(self, allowed: int) -> None:
+        """Until no more than so many orders are outstanding. Only those carried out count as progress."""
+        cluster, saved = self._cluster, time.monotonic()
+        extents = await cluster.extents(*_WORK.values())
+        ordered = self._state.total - sum(end - start for start, end in (self._state.ranges or {}).values())
+        while True:
+            outstanding = sum(lags(cluster.board, extents).values())
+            done = max(self._state.done, ordered - outstanding)
+            if outstanding <= allowed:
+                self._state = replace(self._state, done=done)
+                return
+            if done > self._state.done and time.monotonic() - saved > PROGRESS_SECONDS:
+                await self._save(done=done)
+                saved = time.monotonic()
+            await cluster.changed()
 
     def _order(self, topic: str, record: ConsumerRecord) -> Outgoing | None:
         state, op = self._state, _OPS[self._state.phase]
         try:
-            id, domain = identify(topic, record)
+            id, domain, revision = identify(
+                topic, record, self._context.settings.version_field if op is Op.SPELL else None
+            )
         except BadRecordError:
             return None
         if domain is None:
@@ -128,7 +166,13 @@ class _Run:
             wanted = state.domain in (None, domain)
         chunks = state.orthographies.get(domain or "", ())
         ticket = Ticket(
-            op, Position.of(record), record.key, chunks, state.to_topic if op is Op.EMIT else None
+            op,
+            Position.of(record),
+            record.key,
+            chunks,
+            state.to_topic if op is Op.EMIT else None,
+            self._tenure.epochs[topic],
+            revision,
         )
         return order(_WORK[topic], id, ticket, record.value) if wanted else None
 
@@ -140,13 +184,14 @@ class _Run:
             raise unknown_domain(state.domain, known)
         for domain in domains:
             if state.phase == "spellings":
-                key = "orthography-" + hashlib.sha256(domain.encode()).hexdigest()[:32]
                 packed = await self._induction.orthography(self._tenure, domain)
-                orthographies[domain] = tuple(await model_store.write_chunks(self._cluster, key, packed))
+                orthographies[domain] = tuple(
+                    await model_store.write_chunks(self._cluster, orthography_key(domain), packed)
+                )
             elif state.phase == "counts" and (
                 entry := await self._induction.make(self._tenure, domain, "replay")
             ):
                 versions[domain] = entry.version
-        await self._save(
-            phase=_NEXT[state.phase], ranges=None, orthographies=orthographies, versions=versions
+        self._state = replace(
+            state, phase=_NEXT[state.phase], ranges=None, orthographies=orthographies, versions=versions
         )

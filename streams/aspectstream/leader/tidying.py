@@ -2,21 +2,33 @@
 
 import asyncio
 import logging
-import time
 
 from aiokafka.admin import RecordsToDelete
 
+from aspectstream import topics
 from aspectstream.cluster import model_store
+from aspectstream.cluster.client import Cluster
 from aspectstream.cluster.status import serving_version
 from aspectstream.kafka import clients
 from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import Answer, Heartbeat, Request, erase
+from aspectstream.state.catalogue import (
+    chunk_removals,
+    floor_message,
+    orthography_key,
+    pin_message,
+    removal_messages,
+)
+from aspectstream.state.control import Answer, Flush, Heartbeat, Request, Snapshot, erase
 
 PRUNE_SECONDS = 1
 TRIM_SECONDS = 300
 STALE_SECONDS = 3600
+# Each command listens for a silent worker before it takes it for dead, so its heartbeat soon goes.
+SILENT_SECONDS = 5
+# Far more than a domain's spellings fill.
+_ORTHOGRAPHY_CHUNKS = 64
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +42,34 @@ async def prune(context: Context, tenure: Tenure) -> None:
         await model_store.prune(
             cluster, context.settings.keep_models, {entry.key for entry in serving if entry}
         )
-        oldest = time.time() - STALE_SECONDS
-        stale = [erase(name, Heartbeat) for name, beat in board.all(Heartbeat).items() if beat.time < oldest]
-        for name, answer in board.all(Answer).items():
-            stale += [erase(name, Request), erase(name, Answer)] if answer.time < oldest else []
+        stale = [
+            erase(name, Heartbeat)
+            for name, beat in board.all(Heartbeat).items()
+            if board.age(Heartbeat, name) > beat.expires - beat.time + SILENT_SECONDS
+        ]
+        for name in board.all(Answer):
+            stale += (
+                [erase(name, Request), erase(name, Answer)] if board.age(Answer, name) > STALE_SECONDS else []
+            )
         await cluster.send(stale)
+
+
+async def erase_domain(cluster: Cluster, domain: str) -> None:
+    """Its models, its pin and its notes. Compaction then drops their bytes."""
+    catalogue = cluster.catalogue
+    snapshots = (f"{number}/{domain}" for number in range(cluster.sizes[topics.LISTINGS_WORK]))
+    await cluster.send(
+        [
+            # One past the latest, which a former leader may be about to write.
+            floor_message(domain, catalogue.next_number(domain)),
+            pin_message(domain, None),
+            *(message for entry in catalogue.versions(domain) for message in removal_messages(entry)),
+            *chunk_removals(orthography_key(domain), _ORTHOGRAPHY_CHUNKS),
+            erase(domain, Flush),
+            *(erase(name, Snapshot) for name in snapshots),
+        ]
+    )
+    await cluster.sync()
 
 
 async def trim_work(context: Context, tenure: Tenure) -> None:

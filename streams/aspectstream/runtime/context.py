@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from aspectstream.cluster.client import Cluster
 from aspectstream.metrics import Input, Metrics
+from aspectstream.runtime.notices import Notices
 from aspectstream.runtime.serving import Serving
 from aspectstream.settings import Settings
 from aspectstream.state.partition import Partition
@@ -24,6 +25,7 @@ class Context:
     settings: Settings
     cluster: Cluster
     metrics: Metrics
+    notices: Notices
     serving: Serving
     listings: Lane
     labels: Lane

@@ -10,10 +10,11 @@ from aspectmodels.core.errors import BadModelError
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.text.analyser import Analyser
 from aspectstream.cluster import model_store
 from aspectstream.cluster.link import Link
 from aspectstream.metrics import Metrics
+from aspectstream.runtime.pipelines import Pipelines
 from aspectstream.state.catalogue import Version
 from aspectstream.state.rows import Stage
 
@@ -37,7 +38,8 @@ class Serving:
     """A slice asks for each domain's model once, so a swap falls between slices."""
 
     def __init__(self, link: Link, metrics: Metrics, overrides: Mapping[str, Overrides]) -> None:
-        self.analyser = create_analyser(link.settings.spacy_model)
+        self.pipelines = Pipelines()
+        self.analyser = Analyser(self.pipelines.locate, link.settings.spacy_model)
         self.entries: dict[str, Version] = {}
         self._link = link
         self._metrics = metrics
@@ -77,9 +79,20 @@ class Serving:
                 reasons[entry.key] = self._refusals[entry.key]
         return reasons
 
+    def warnings(self) -> list[str]:
+        mismatches = ((domain, served.extractor.mismatch()) for domain, served in self._served.items())
+        remedy = "Run `aspectstream replay`, or give every worker the same --spacy-model."
+        said = [
+            f"The model of '{domain}' {mismatch}. {remedy}" for domain, mismatch in mismatches if mismatch
+        ]
+        return said + self.pipelines.warnings()
+
     async def refresh(self) -> None:
         """Serve each domain's pinned or newest model, or else the last good one."""
         async with self._refreshing:
+            for domain in self.entries.keys() - self._link.catalogue.domains():
+                del self._served[domain], self.entries[domain]
+                self._metrics.forget_domain(domain)
             for domain in self._link.catalogue.domains():
                 for entry in self._link.catalogue.preferred(domain):
                     if entry == self.entries.get(domain) or await self._try(entry):

@@ -23,18 +23,24 @@ class Tenure:
     """Kafka refuses a commit from a past generation of the group, so a commit proves ownership.
 
     For `lease` seconds after one, the group cannot yet have given up on this worker.
+    `epochs` has that of each input topic in which the `positions` lie.
     """
 
     def __init__(
-        self, positions: Offsets, commit: Callable[[Offsets], Awaitable[None]], lease: float
+        self,
+        positions: Offsets,
+        commit: Callable[[Offsets], Awaitable[None]],
+        lease: float,
+        epochs: Mapping[str, int],
     ) -> None:
         self.positions = positions
+        self.epochs = epochs
         self.active = True
         self._commit = commit
         self._lease = lease
         self._confirmed_until = 0.0
         self._committing = asyncio.Lock()
-        self._in_hand: set[asyncio.Future[None]] = set()
+        self._in_hand: dict[asyncio.Future[None], asyncio.Timeout] = {}
 
     def partitions(self, topic: str) -> list[int]:
         return sorted(tp.partition for tp in self.positions if tp.topic == topic)
@@ -61,12 +67,23 @@ class Tenure:
     async def working(self) -> AsyncIterator[None]:
         """`end` waits for this block."""
         done = asyncio.get_running_loop().create_future()
-        self._in_hand.add(done)
         try:
-            yield
+            async with asyncio.timeout(None) as self._in_hand[done]:
+                yield
+        except TimeoutError:
+            if self._in_hand[done].expired():
+                raise Fenced from None
+            raise
         finally:
-            self._in_hand.remove(done)
+            del self._in_hand[done]
             done.set_result(None)
+
+    def abandon(self) -> None:
+        """Drop the slices in hand where they stand, as a crash would."""
+        self.active = False
+        for limit in self._in_hand.values():
+            if not limit.expired():
+                limit.reschedule(0)
 
     async def end(self) -> None:
         self.active = False

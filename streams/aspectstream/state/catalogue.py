@@ -4,6 +4,7 @@ The log itself fences writers: a version counts only if its number is above ever
 its domain. Each entry has a key of its own, so compaction cannot put a loser in a winner's place.
 """
 
+import hashlib
 import logging
 from collections import defaultdict
 from typing import Literal
@@ -66,6 +67,13 @@ class Pin(Struct, frozen=True, kw_only=True):
     version: int
 
 
+class Floor(Struct, frozen=True, kw_only=True):
+    """The last number that a removed domain used. If the domain comes back, its versions go on from there."""
+
+    format: int = FORMAT
+    version: int
+
+
 class Catalogue:
     """`losers` are entries whose number was already taken. They wait to be pruned."""
 
@@ -73,6 +81,7 @@ class Catalogue:
         self.pins: dict[str, int] = {}
         self.losers: dict[str, Version] = {}
         self._versions: dict[str, list[Version]] = defaultdict(list)
+        self._floors: dict[str, int] = {}
         self._by_key: dict[str, Version] = {}
 
     def domains(self) -> set[str]:
@@ -86,9 +95,18 @@ class Catalogue:
         versions = self._versions.get(domain)
         return versions[-1] if versions else None
 
+    def expendable(self, domain: str, keep: int) -> list[Version]:
+        """Labels make versions in runs, so theirs never push out the others, which are the way back."""
+        versions = self.versions(domain)
+        kept = {entry.key for entry in versions[-keep:]}
+        kept.update([entry.key for entry in versions if entry.origin != "labels"][-keep:])
+        return [
+            entry for entry in versions if entry.key not in kept and entry.version != self.pins.get(domain)
+        ]
+
     def next_number(self, domain: str) -> int:
         latest = self.latest(domain)
-        return latest.version + 1 if latest else 1
+        return max(latest.version if latest else 0, self._floors.get(domain, 0)) + 1
 
     def preferred(self, domain: str) -> list[Version]:
         """In the order that a worker tries them: the pinned one, then the newest first."""
@@ -102,6 +120,8 @@ class Catalogue:
                 self.pins.pop(name, None)
             elif kind == "pin" and value is not None:
                 self.pins[name] = msgspec.json.decode(value, type=Pin).version
+            elif kind == "floor" and value is not None:
+                self._floors[name] = msgspec.json.decode(value, type=Floor).version
             elif kind == "version" and value is None:
                 self._remove(name)
             elif kind == "version" and value is not None:
@@ -137,9 +157,21 @@ def pin_message(domain: str, version: int | None) -> Outgoing:
     return _index(f"pin/{domain}", None if version is None else Pin(version=version))
 
 
+def floor_message(domain: str, version: int) -> Outgoing:
+    return _index(f"floor/{domain}", Floor(version=version))
+
+
 def removal_messages(entry: Version) -> list[Outgoing]:
-    chunks = [_chunk(entry.key, index, None) for index in range(len(entry.chunks))]
-    return [_index(f"version/{entry.key}", None), *chunks]
+    return [_index(f"version/{entry.key}", None), *chunk_removals(entry.key, len(entry.chunks))]
+
+
+def chunk_removals(key: str, count: int) -> list[Outgoing]:
+    return [_chunk(key, index, None) for index in range(count)]
+
+
+def orthography_key(domain: str) -> str:
+    """Of the chunks in which a replay hands a domain's orthography to the workers."""
+    return "orthography-" + hashlib.sha256(domain.encode()).hexdigest()[:32]
 
 
 def _chunk(key: str, index: int, content: bytes | None) -> Outgoing:

@@ -4,11 +4,13 @@ Every reader follows all of it, so any worker, and `status`, sees the whole clus
 """
 
 import logging
+import time
 from collections import defaultdict
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from aspectstream import topics
 from aspectstream.topics import Outgoing
@@ -40,9 +42,10 @@ class Activity(Struct, frozen=True):
 
 
 class Heartbeat(Note, frozen=True):
-    """Under the worker's id. It counts as alive until `expires`.
+    """Under the worker's id. It counts as alive for as long as from `time` to `expires`.
 
     `refused` says why it will not serve a model, by the model's key. `errors` are failed inductions.
+    `warnings` are of what is wrong but does not stop it.
     """
 
     id: str
@@ -57,6 +60,7 @@ class Heartbeat(Note, frozen=True):
     errors: dict[str, str]
     problem: str | None
     activity: Activity
+    warnings: list[str] = []
 
 
 class RowTally(Struct):
@@ -76,10 +80,28 @@ class RowTally(Struct):
 
 
 class Report(Note, frozen=True):
-    """Under TOPIC/PARTITION: its committed offset, and a table's rows as of at least that offset."""
+    """Under TOPIC/PARTITION: its committed offset, and a table's rows as of at least that offset.
+
+    `epoch` is that of the topic in which the offset lies, and `logged` how far the table's changelog reached.
+    """
 
     position: int
     domains: dict[str, RowTally] = {}
+    epoch: int = 0
+    logged: int = 0
+
+
+class Incarnation(Note, frozen=True):
+    """Under an input's name: its topic's id, and how many topics of that name went before it."""
+
+    id: str | None
+    epoch: int
+
+
+class TableLoss(Note, frozen=True):
+    """Under a changelog's name: it has lost rows. A whole replay later than the one named mends that."""
+
+    replay: str | None
 
 
 class Flush(Note, frozen=True):
@@ -98,9 +120,9 @@ class Snapshot(Note, frozen=True):
 
 
 class Request(Note, frozen=True):
-    """Under a random name: induce a domain (or all), or find where an id's live version came from."""
+    """Under a random name: induce a domain (or all), remove one, or find an id's live version."""
 
-    action: Literal["induce", "locate"]
+    action: Literal["induce", "locate", "remove"]
     subject: str | None
     time: float
 
@@ -118,6 +140,7 @@ class Replay(Note, frozen=True):
     """The latest replay, and all that a new leader needs to go on with it.
 
     `ranges` holds what is left of this phase: TOPIC/PARTITION with a start and an end offset.
+    They lie in the input topics of these `epochs`.
     """
 
     id: str
@@ -133,23 +156,51 @@ class Replay(Note, frozen=True):
     versions: dict[str, int] = {}
     warnings: list[str] = []
     error: str | None = None
+    epochs: dict[str, int] = {}
+    cancelled: bool = False
 
     @property
     def running(self) -> bool:
         return self.phase not in ("done", "failed")
 
 
+class ReplayStop(Note, frozen=True):
+    """Has the leader, who alone writes a running replay's note, end it. With no `error`, a user asks."""
+
+    replay: str
+    error: str | None = None
+
+    def applied(self, replay: Replay) -> Replay:
+        error = self.error or "It was cancelled."
+        return replace(replay, phase="failed", error=error, cancelled=self.error is None)
+
+
 REPLAY = "latest"
 
 N = TypeVar("N", bound=Note)
 
-_KINDS = {kind.__name__: kind for kind in (Heartbeat, Report, Flush, Snapshot, Request, Answer, Replay)}
+_KINDS = {
+    kind.__name__: kind
+    for kind in (
+        Heartbeat,
+        Report,
+        Incarnation,
+        TableLoss,
+        Flush,
+        Snapshot,
+        Request,
+        Answer,
+        Replay,
+        ReplayStop,
+    )
+}
 
 
 class Board:
-    """The latest note under each key."""
+    """The latest note under each key. Ages are by this process's clock, as machines' clocks differ."""
 
     def __init__(self) -> None:
+        self._arrivals: dict[tuple[type[Note], str], float] = {}
         self._notes: dict[type[Note], dict[str, Any]] = defaultdict(dict)
 
     def all(self, kind: type[N]) -> dict[str, N]:
@@ -158,7 +209,18 @@ class Board:
     def copy(self) -> "Board":
         board = Board()
         board._notes.update({kind: notes.copy() for kind, notes in self._notes.items()})
+        board._arrivals = self._arrivals.copy()
         return board
+
+    def age(self, kind: type[Note], name: str) -> float:
+        return time.monotonic() - self._arrivals[kind, name]
+
+    def set_age(self, kind: type[Note], name: str, seconds: float) -> None:
+        self._arrivals[kind, name] = time.monotonic() - seconds
+
+    def put(self, name: str, note: Note) -> None:
+        self._notes[type(note)][name] = note
+        self.set_age(type(note), name, 0)
 
     def apply(self, key: bytes | None, value: bytes | None) -> None:
         title, _, name = (key or b"").decode(errors="replace").partition("/")
@@ -166,6 +228,7 @@ class Board:
             return
         if value is None:
             self._notes[kind].pop(name, None)
+            self._arrivals.pop((kind, name), None)
             return
         try:
             note: Note = msgspec.json.decode(value, type=kind)
@@ -173,7 +236,7 @@ class Board:
             log.warning("Ignoring an unreadable record in the control topic: %s", error)
             return
         if note.format == FORMAT:
-            self._notes[kind][name] = note
+            self.put(name, note)
 
     def tallies(self, work_topic: str) -> dict[str, RowTally]:
         """Each domain's rows in the whole cluster."""
@@ -190,7 +253,15 @@ class Board:
 
     def position(self, topic: str, partition: int) -> int:
         report = self.all(Report).get(f"{topic}/{partition}")
-        return report.position if report else 0
+        return report.position if report and report.epoch == self.epoch(topic) else 0
+
+    def epoch(self, topic: str) -> int:
+        known = self.all(Incarnation).get(topic)
+        return known.epoch if known else 0
+
+    def stop_of(self, replay: Replay) -> ReplayStop | None:
+        stop = self.all(ReplayStop).get(REPLAY)
+        return stop if stop and stop.replay == replay.id else None
 
 
 def post(name: str, note: Note) -> Outgoing:

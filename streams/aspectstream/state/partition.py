@@ -68,7 +68,8 @@ class Partition:
 
     def payloads(self, domain: str) -> list[bytes]:
         query = f"SELECT row FROM rows WHERE domain = ? AND stage <= {Stage.FINAL} ORDER BY id"
-        return [decode(row, Row).payload for (row,) in self._db.execute(query, (domain,))]
+        rows = (decode(row, Row) for (row,) in self._db.execute(query, (domain,)))
+        return [row.payload for row in rows if not row.waiting]
 
     def apply(self, rows: Iterable[tuple[bytes, Row]]) -> None:
         """Idempotent. A row from earlier in the work log than the one held is a late write, and loses."""

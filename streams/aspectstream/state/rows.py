@@ -5,40 +5,20 @@ from typing import Any, TypeVar
 
 import cramjam
 import msgspec
-from aiokafka import ConsumerRecord
 from msgspec import Struct
 
 from aspectmodels.core.counts import Counts
 from aspectmodels.core.errors import AspectError
+from aspectstream.state.versions import History, Position
 
 FORMAT = 1
 
-# A lower offset that is this much later comes from a topic that was deleted and made again.
-_NEW_TOPIC_MS = 60_000
 
 T = TypeVar("T")
 
 
 class FormatError(AspectError):
     """A record in one of our own topics that this release cannot read."""
-
-
-class Position(Struct, frozen=True, array_like=True):
-    """Where a version of an id stands in its input topic."""
-
-    partition: int
-    offset: int
-    timestamp: int
-
-    @classmethod
-    def of(cls, record: ConsumerRecord) -> "Position":
-        return cls(record.partition, record.offset, record.timestamp or 0)
-
-    def supersedes(self, other: "Position") -> bool:
-        """Kafka orders the records of one partition. Between partitions, only their times can."""
-        if self.partition == other.partition:
-            return self.offset > other.offset or self.timestamp > other.timestamp + _NEW_TOPIC_MS
-        return (self.timestamp, self.partition) > (other.timestamp, other.partition)
 
 
 class Stage(IntEnum):
@@ -53,11 +33,14 @@ class Stage(IntEnum):
     EXPIRED = 5
 
 
-class Row(Struct, frozen=True, array_like=True):
+class Row(Struct, frozen=True, array_like=True, omit_defaults=True):
     """All that is kept of one id. `payload` is a listing's packed counts, or a label's packed evidence.
 
     `sequence` is the work offset that wrote the row. The highest wins in recovery, so a late write
-    by a former owner of the partition does no harm.
+    by a former owner of the partition does no harm. `epoch` is that of the input topic, and None from
+    a release that kept none. There is a `history` once the position alone does not tell it.
+    `refused` says that this version has had a dead letter since its last events.
+    `waiting` is the key and value of a version that cannot be analysed until its pipeline is fetched.
     """
 
     sequence: int
@@ -65,6 +48,10 @@ class Row(Struct, frozen=True, array_like=True):
     domain: str
     stage: Stage
     payload: bytes = b""
+    epoch: int | None = None
+    history: History | None = None
+    refused: bool = False
+    waiting: tuple[bytes | None, bytes] | None = None
 
     @property
     def live(self) -> bool:

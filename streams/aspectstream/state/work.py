@@ -9,7 +9,8 @@ from typing import NamedTuple
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
-from aspectstream.state.rows import Position, decode, encode
+from aspectstream.state.rows import decode, encode
+from aspectstream.state.versions import Position, Revision
 from aspectstream.topics import Outgoing
 
 _HEADER = "ticket"
@@ -25,14 +26,19 @@ class Op(IntEnum):
     EMIT = 6  # replay, last pass: emit under the new model
 
 
-class Ticket(Struct, frozen=True, array_like=True):
-    """`key` is the input record's own. `orthography` is the offsets of its chunks in the models topic."""
+class Ticket(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """`key` is the input record's own. `orthography` is the offsets of its chunks in the models topic.
+
+    `epoch` is that of the input topic, and `revision` what the record's --version-field holds.
+    """
 
     op: Op
     position: Position = Position(0, 0, 0)
     key: bytes | None = None
     orthography: tuple[int, ...] = ()
     to_topic: str | None = None
+    epoch: int = 0
+    revision: Revision | None = None
 
 
 class Task(NamedTuple):

@@ -108,12 +108,12 @@ class Api:
         return reply(await read_feed(self._reader, domain, label, after))
 
     async def listing(self, request: web.Request) -> web.Response:
-        position = await self._cluster.locate(_required(request, "id"))
+        position = await self._cluster.locate(id := _required(request, "id").strip())
         if position is None:
             raise RequestError(404, "not_found", "No live listing has this id. Letter case matters.")
         async with self._reader.open() as topics:
             listing = listing_in((await topics.fetch(LISTINGS, [position])).get(position))
-        if listing is None:
+        if listing is None or str(listing.id) != id:
             raise RequestError(410, "expired", "This listing is counted, but Kafka has dropped its text.")
         return reply((await self._analyst.analyse([listing]))[0])
 

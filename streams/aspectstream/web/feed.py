@@ -95,6 +95,8 @@ def _source(record: ConsumerRecord) -> tuple[int, int]:
 
 
 def _join(record: ConsumerRecord, event: AspectEvent, listing: Listing | None) -> FeedListing:
+    # A topic that was made again holds another listing at that offset.
+    listing = listing if listing and str(listing.id) == str(event.id) else None
     return FeedListing(
         event.id,
         event.domain,

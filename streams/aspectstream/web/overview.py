@@ -155,7 +155,8 @@ class Monitor:
         history = list(self._history)
         return Overview(
             self._status,
-            [Problem("error", message) for message in errors] + trends(history),
+            [Problem("warning" if each in self._status.warnings else "error", each) for each in errors]
+            + trends(history),
             history,
             sorted(self._inductions, key=lambda induction: induction.time),
         )

@@ -30,6 +30,7 @@ class Reports:
     async def of(self, domain: str, version: int) -> ModelReport:
         if version not in (entry.version for entry in self._cluster.versions(domain)):
             raise RequestError(404, "not_found", "There is no such model. /api/models lists those kept.")
+        self._kept = {key: kept for key, kept in self._kept.items() if self._cluster.versions(key[0])}
         async with self._turnstile.turn():
             report = self._kept.pop((domain, version), None)
             if report is None:

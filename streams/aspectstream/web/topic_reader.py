@@ -21,7 +21,7 @@ ROUND_RECORDS = 128
 MAX_READ_BYTES = 32 << 20
 _TURN_SECONDS = 10
 # A new connection also finds partitions that were added.
-_CONNECTION_SECONDS = 300
+_CONNECTION_SECONDS = 20
 _NEARBY_OFFSETS = 200
 _TOPICS = (topics.LISTINGS, topics.LABELS, topics.ASPECTS, topics.VALIDATIONS, topics.DEAD_LETTERS)
 

@@ -1,20 +1,32 @@
 """Sending records to the input topics."""
 
 import asyncio
+import logging
 import queue
 import threading
+import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import suppress
 
 import msgspec
 from aiokafka import AIOKafkaProducer
 
+from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.records import Label, Listing
+from aspectstream.kafka import clients
+from aspectstream.kafka.creation import ensure_topics
+from aspectstream.kafka.problems import TopicRefusal
+from aspectstream.kafka.transfer import scan
+from aspectstream.settings import Settings
+from aspectstream.wire.decoding import identify, key_of
 
 KeyValue = tuple[bytes | None, bytes | None]
 
 _UNCONFIRMED = 10_000
 _READ_AHEAD = 1_000
+
+log = logging.getLogger(__name__)
 
 
 def message(record: Listing | Label) -> KeyValue:
@@ -22,11 +34,11 @@ def message(record: Listing | Label) -> KeyValue:
     fields = {"id": record.id, "text": record.text, "domain": record.domain, "lang": record.lang}
     optional = {"meta": record.meta} if isinstance(record, Listing) else _judgement(record)
     present = {name: value for name, value in optional.items() if value is not None}
-    return str(record.id).encode(), msgspec.json.encode(fields | present)
+    return key_of(record.id), msgspec.json.encode(fields | present)
 
 
 def tombstone(record: Listing | Label) -> KeyValue:
-    return str(record.id).encode(), None
+    return key_of(record.id), None
 
 
 def _judgement(label: Label) -> dict[str, object]:
@@ -34,13 +46,49 @@ def _judgement(label: Label) -> dict[str, object]:
     return {"document": label.document, **spans}
 
 
-async def send_all(producer: AIOKafkaProducer, topic: str, messages: Iterable[KeyValue]) -> int:
+async def publish(settings: Settings, name: str, messages: Iterable[KeyValue]) -> int:
+    """To an input topic, each as the newest version of its id. Return how many."""
+    await ensure_topics(settings, [name])
+    topic = settings.topic(name)
+    try:
+        ahead = await _stamped_ahead(settings, name)
+    except TopicRefusal as refusal:  # a user who may only write
+        log.warning("Records stamped in the future may outlast these, and cannot be read. %s", refusal)
+        ahead = {}
+    async with clients.producer(settings, topic, linger_ms=20) as producer:
+        return await send_all(producer, topic, messages, ahead)
+
+
+async def _stamped_ahead(settings: Settings, name: str) -> dict[bytes | None, int]:
+    """The latest time of each id that has a record from the future, which ours must pass to replace it."""
+    now, topic = int(time.time() * 1000), settings.topic(name)
+    async with clients.consumer(settings, topic) as client:
+        partitions = await clients.assign_all(client, topic)
+        firsts = await client.offsets_for_times(dict.fromkeys(partitions, now))
+        ends = await client.end_offsets(partitions)
+    ahead: dict[bytes | None, int] = {}
+    if ranges := {partition: (first.offset, ends[partition]) for partition, first in firsts.items() if first}:
+        async for _, records, _ in scan(settings, ranges):
+            for record in (record for record in records if record.timestamp >= now):
+                with suppress(BadRecordError):
+                    key = key_of(identify(name, record).id.decode())
+                    ahead[key] = max(ahead.get(key, now), record.timestamp)
+    return ahead
+
+
+async def send_all(
+    producer: AIOKafkaProducer,
+    topic: str,
+    messages: Iterable[KeyValue],
+    ahead: Mapping[bytes | None, int] = {},
+) -> int:
     """Return how many were sent, once the broker has confirmed each."""
     unconfirmed: deque[asyncio.Future[object]] = deque()
     sent = 0
     try:
         async for key, value in _read_aside(messages):
-            unconfirmed.append(await producer.send(topic, value, key))
+            stamp = max(ahead[key] + 1, int(time.time() * 1000)) if key in ahead else None
+            unconfirmed.append(await producer.send(topic, value, key, timestamp_ms=stamp))
             sent += 1
             if len(unconfirmed) > _UNCONFIRMED:
                 await unconfirmed.popleft()

@@ -74,7 +74,7 @@ async def resubmit(settings: Settings, reasons: Collection[str], *, dry_run: boo
                 if position[1] == record.partition or time <= record.timestamp:
                     latest[identity] = (topic, record.partition, record.offset), record.timestamp
 
-    async with clients.producer(settings) as producer:
+    async with clients.producer(settings, *inputs) as producer:
         async for refusal, letter in letters(settings, reasons):
             if (source := _source(refusal)) not in wanted:
                 continue
@@ -98,7 +98,7 @@ def _identity(kind: str, record: ConsumerRecord) -> bytes:
 
 
 async def _read_to_end(settings: Settings, topic: str) -> AsyncIterator[ConsumerRecord]:
-    async with clients.consumer(settings, fetch_max_wait_ms=20) as consumer:
+    async with clients.consumer(settings, topic, fetch_max_wait_ms=20) as consumer:
         for partition, end in (await consumer.end_offsets(await clients.assign_all(consumer, topic))).items():
             position = -1
             while position < end:

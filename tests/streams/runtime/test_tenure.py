@@ -30,7 +30,7 @@ def test_ownership_is_checked_again_only_when_the_lease_has_run_out(monkeypatch)
         commits.append(offsets)
 
     async def scenario():
-        tenure = Tenure({A: 0}, commit, lease=5)
+        tenure = Tenure({A: 0}, commit, lease=5, epochs={})
         await tenure.commit({A: 3})
         await tenure.confirm()
         assert commits == [{A: 3}]
@@ -47,7 +47,7 @@ def test_ownership_is_checked_again_only_when_the_lease_has_run_out(monkeypatch)
 
 def test_the_end_waits_for_the_slice_in_hand():
     async def scenario():
-        tenure = Tenure({}, None, lease=5)
+        tenure = Tenure({}, None, lease=5, epochs={})
         async with tenure.working():
             ending = asyncio.create_task(tenure.end())
             await asyncio.sleep(0)

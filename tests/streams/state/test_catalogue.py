@@ -1,4 +1,13 @@
-from aspectstream.state.catalogue import Catalogue, Version, pin_message, removal_messages, version_message
+from msgspec.structs import replace
+
+from aspectstream.state.catalogue import (
+    Catalogue,
+    Version,
+    floor_message,
+    pin_message,
+    removal_messages,
+    version_message,
+)
 
 
 def entry(number, key=None):
@@ -50,3 +59,17 @@ def test_rubbish_is_passed_over():
     for key, value in ((None, b"x"), (b"version/x", b"\xff"), (b"version/y", b"{}"), (b"pin/d", b"[]")):
         catalogue.apply(key, value)
     assert (catalogue.versions("d"), catalogue.pins) == ([entry(1)], {})
+
+
+def test_a_run_of_labels_pushes_out_no_other_version():
+    origins = ["induction", "import", "request", *["labels"] * 11]
+    entries = [replace(entry(number), origin=origin) for number, origin in enumerate(origins, 1)]
+    catalogue = read(*map(version_message, entries), pin_message("d", 5))
+    kept = {entry.version for entry in entries} - {entry.version for entry in catalogue.expendable("d", 2)}
+    assert kept == {2, 3, 5, 13, 14}
+
+
+def test_a_removed_domain_never_uses_a_number_again():
+    removal = [floor_message("d", 2), *removal_messages(entry(1))]
+    catalogue = read(version_message(entry(1)), *removal, version_message(entry(2, "late")))
+    assert (catalogue.domains(), catalogue.next_number("d")) == (set(), 3)

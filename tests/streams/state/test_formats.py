@@ -26,7 +26,8 @@ from aspectstream.state.control import (
     RowTally,
     Snapshot,
 )
-from aspectstream.state.rows import FormatError, Position, Row, Stage, decode, decode_shard, pack, unpack
+from aspectstream.state.rows import FormatError, Row, Stage, decode, decode_shard, pack, unpack
+from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Task, Ticket
 from aspectstream.wire.dead_letters import Refusal
 
@@ -79,6 +80,7 @@ def test_table_and_work_records(stored):
     assert (row.sequence, row.position, row.domain, row.stage) == (41, POSITION, "homes", Stage.FINAL)
     assert unpack(row.payload) == decode_shard(bytes.fromhex(stored["shard"])) == COUNTS
     assert decode(bytes.fromhex(stored["deleted_row"]), Row) == DELETED
+    assert (row.epoch, row.history, row.refused, row.waiting) == (None, None, False, None)
     headers = [("ticket", bytes.fromhex(stored["ticket"]))]
     assert (
         Task.of(SimpleNamespace(key=b"a", value=None, headers=headers, partition=0, offset=0)).ticket

@@ -1,13 +1,13 @@
 import random
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectmodels.core.counts import merge
 from aspectstream.state import partition as module
 from aspectstream.state.partition import Partition
-from aspectstream.state.rows import Position, Row, Stage, decode_shard, pack, unpack
+from aspectstream.state.rows import Row, Stage, decode_shard, pack, unpack
+from aspectstream.state.versions import Position
 
 
 def row(sequence, counts, domain="d", stage=Stage.FINAL, timestamp=0):
@@ -87,19 +87,3 @@ def test_unfinished_and_old_rows_are_handed_out_once():
     assert partition.take_older(2, 10) == []
     partition.release_taken()
     assert [id for id, _ in partition.take_older(2, 10)] == [b"0", b"1"]
-
-
-@pytest.mark.parametrize(
-    ("later", "earlier"),
-    [
-        (Position(0, 6, 100), Position(0, 5, 200)),
-        (Position(1, 0, 200), Position(0, 5, 100)),
-        (Position(1, 0, 100), Position(0, 5, 100)),
-    ],
-)
-def test_offsets_order_one_partition_and_times_order_several(later, earlier):
-    assert later.supersedes(earlier) and not earlier.supersedes(later) and not later.supersedes(later)
-
-
-def test_a_topic_that_was_made_again_still_updates():
-    assert Position(0, 0, 3_600_000).supersedes(Position(0, 500, 1000))

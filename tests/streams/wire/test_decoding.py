@@ -10,7 +10,7 @@ from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.records import Listing
 from aspectstream.topics import MAX_RECORD_BYTES
 from aspectstream.wire.dead_letters import Refusal
-from aspectstream.wire.decoding import decode_label, decode_listing, identify
+from aspectstream.wire.decoding import decode_label, decode_listing, identify, key_of
 
 PLAIN = b'{"id": "a", "text": "two bedrooms"}'
 REGISTRY = b"\0\0\0\0\x07"
@@ -111,3 +111,53 @@ def test_a_dead_letter_keeps_the_bytes_or_says_that_it_cut_them():
     assert Refusal.from_headers(whole.headers) == Refusal("bad_json", "Mend ? it.", "listings", 2, 7)
     assert len(cut.key) + len(cut.value) <= MAX_RECORD_BYTES
     assert Refusal.from_headers(cut.headers).truncated == 3_020_000
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        b'{"id": 77}',
+        b'{"ID":"77"}',
+        b'{"id": 77.0, "shop": 3}',
+        b'{"schema": {"type": "struct"}, "payload": {"id": 77}}',
+        b'{"schema": {"type": "int32"}, "payload": 77}',
+        b'\0\0\0\0\x07{"id": 77}',
+        b"Struct{id=77}",
+    ],
+)
+def test_a_wrapped_key_names_its_id(key):
+    for value in (None, b'{"text": "a flat"}'):
+        assert identify("listings", SimpleNamespace(key=key, value=value)).id == b"77"
+
+
+@pytest.mark.parametrize("id", ["l-17", '{"id": 77}', '"quoted"', "Struct{id=1}", '{"sku": 1}', "{", "é"])
+def test_any_id_can_be_named_by_a_key(id):
+    assert identify("listings", SimpleNamespace(key=key_of(id), value=None)).id == id.encode()
+
+
+def test_whole_numbers_in_meta_keep_every_digit():
+    numbers = [2**64 + 1, -(10**30) - 1]
+    value = json.dumps({"id": 2**70, "text": "a flat", "meta": numbers}).encode()
+    listing = decode_listing(None, value)
+    assert (listing.id, listing.meta, set(map(type, listing.meta))) == (str(2**70), numbers, {int})
+
+
+def revision(value):
+    record = json.dumps({"id": 1, "text": "a flat", "meta": {"v": value}}).encode()
+    return identify("listings", SimpleNamespace(key=None, value=record), "meta.v").revision
+
+
+def test_a_version_field_holds_a_number_or_a_time():
+    assert [revision(value) for value in (7, "10", " 1.5", None, "")] == [7, 10, 1.5, None, None]
+    assert (
+        revision("2030-01-31 12:00")
+        == revision("2030-01-31T13:00+01:00")
+        < revision("2030-01-31T12:00:00.001Z")
+    )
+
+
+@pytest.mark.parametrize("value", [True, "v2", "31/01/2030", [1], 10**19, "9" * 5000])
+def test_any_other_version_is_refused(value):
+    with pytest.raises(BadRecordError) as refusal:
+        revision(value)
+    assert refusal.value.reason == "bad_version"

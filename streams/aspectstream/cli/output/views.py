@@ -102,7 +102,8 @@ def show_plan(plan: "ReplayPlan") -> None:
 
 def show_replay(replay: "ReplayStatus") -> None:
     versions = ", ".join(f"version {number} of '{domain}'" for domain, number in replay.versions.items())
-    _line(f"The replay is done, and made {versions or 'no model'}.")
+    outcome = "was cancelled" if replay.cancelled else "has failed" if replay.error else "is done"
+    _line(f"The replay {outcome}, and made {versions or 'no model'}.")
 
 
 def show_vocabulary(domains: Mapping[str, Sequence["HeadEntry"]]) -> None:

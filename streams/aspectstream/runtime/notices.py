@@ -1,0 +1,31 @@
+"""What is wrong but does not stop a worker. Its heartbeat carries these to `status`."""
+
+import logging
+import math
+import time
+
+RECENT_SECONDS = 3600
+
+log = logging.getLogger(__name__)
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._until: dict[str, float] = {}
+
+    def add(self, sentence: str, seconds: float = math.inf) -> None:
+        if sentence not in self._until:
+            log.warning("%s", sentence)
+        self._until[sentence] = time.monotonic() + seconds
+
+    def current(self) -> list[str]:
+        now = time.monotonic()
+        self._until = {sentence: until for sentence, until in self._until.items() if until > now}
+        return sorted(self._until)
+
+    def scattered(self, topic: str) -> None:
+        self.add(
+            f"In the last hour, ids arrived on several partitions of '{topic}', where only timestamps order "
+            "their versions and an update can be lost. Key each record by its id, or set --version-field.",
+            RECENT_SECONDS,
+        )
