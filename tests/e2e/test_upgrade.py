@@ -27,6 +27,9 @@ BODIES = {"analyse": SAMPLE[-1], "labels": LABELS[0], "replay": {"dry_run": True
 
 def fields(value, path=""):
     """The path and type of every value in a JSON answer."""
+    # What these hold depends on the text at hand. tests/releases checks their fields.
+    if path.endswith((".modifiers", ".hypotheses")):
+        return {path}
     if isinstance(value, dict):
         return {found for name, inner in value.items() for found in fields(inner, f"{path}.{name}")} | {path}
     if isinstance(value, list):
@@ -100,6 +103,7 @@ def test_todays_worker_takes_over_from_a_release(release, cluster):
     assert counts(cluster.wait_drained()) == expected_counts({id: x for id, x in LIVE.items() if id != gone})
     events = cluster.latest("aspects")
     assert events[gone] is None and events[changed["id"]]["aspects"][0]["head"]["text"] == "frame"
+    cluster.wait(lambda: any(each["p50"] for each in api(worker, "overview")["history"]), "a latency")
     assert sorted(promised - answers(worker, release, pinned["version"])) == []
     assert "Traceback" not in worker.log
 

@@ -159,6 +159,10 @@ def all_workers_serve_one_model(evidence):
         yield f"{evidence.workers} workers should serve {expected}, and serve {served}"
 
 
+def status_shows_no_problem(evidence):
+    yield from evidence.status["problems"]
+
+
 def a_version_names_one_model(evidence):
     claims = defaultdict(set)
     for record in evidence.topics[topics.MODELS]:
@@ -188,5 +192,6 @@ CHECKS = (
     counts_equal_an_offline_count,
     frequency_tables_equal_the_listings_table,
     all_workers_serve_one_model,
+    status_shows_no_problem,
     a_version_names_one_model,
 )

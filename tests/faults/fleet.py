@@ -7,10 +7,13 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, TopicPartition
 from tests.e2e.cluster import COMMAND, wait_for
+from tests.e2e.inside import ask
 
+from aspectmodels import AspectError
 from aspectstream import topics
 from aspectstream.local.processes import spawn, stop
 
@@ -76,6 +79,32 @@ class Fleet:
             self._broker.process.kill()
         self._broker.stop()
         self._broker.start()
+
+    def replay(self):
+        """It is left running, so that the next faults strike it."""
+        ask(self.cluster, lambda client: client.start_replay())
+
+    def cancel_replay(self):
+        async def start_then_cancel(client):
+            await client.start_replay()
+            await client.until(lambda: client.replay().done or not client.replay().running)
+            with suppress(AspectError):  # it has ended by itself
+                await client.cancel_replay()
+
+        ask(self.cluster, start_then_cancel)
+
+    def expire_offsets(self):
+        """Every worker stops, and the group is forgotten, as it is after a week."""
+        while self.running:
+            self._terminate(self.running[0])
+
+        def forgotten():
+            with suppress(KafkaException):  # a killed worker is a member until its session ends
+                group = self.cluster.prefix + topics.GROUP
+                return self.cluster.administer(lambda admin: admin.delete_consumer_groups([group]))
+            return None
+
+        wait_for(forgotten, "the group to be deleted", DEADLINE, interval=1)
 
     def crash(self, step):
         worker = self._armed("CRASH", step, lambda worker: not worker.alive)

@@ -31,7 +31,7 @@ def plan(seed):
     """Every kind of fault, in a seeded order. Any five seeds in a row crash at every step."""
     crashes = [f"crash {STEPS[(2 * seed + n) % len(STEPS)]}" for n in range(2)]
     faults = ["join", "kill", "terminate", "wipe", "restart_broker", "crash inducing", *crashes]
-    faults.append(FREEZES[seed % len(FREEZES)])
+    faults += [FREEZES[seed % len(FREEZES)], "replay", ("expire_offsets", "cancel_replay")[seed % 2]]
     random.Random(seed).shuffle(faults)
     return faults
 
@@ -91,7 +91,10 @@ def _rest(fleet):
     def quiet():
         fleet.settle()
         status = fleet.cluster.status()
-        return status["lag"] == 0 and len(status["workers"]) == len(fleet.running) and status
+        replaying = status["replay"] and status["replay"]["running"]
+        return (
+            status["lag"] == 0 and not replaying and len(status["workers"]) == len(fleet.running) and status
+        )
 
     wait_for(quiet, "the lag to reach 0", 2 * DEADLINE)
     fleet.cluster.run("induce", timeout=DEADLINE)

@@ -13,7 +13,7 @@ from aspectstream.state.rows import encode_shard
 
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
-    plan = ["crash outputs-acked", "restart_broker", "freeze sending", "terminate"]
+    plan = ["crash outputs-acked", "restart_broker", "replay", "freeze sending", "terminate"]
     return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"))
 
 
@@ -69,3 +69,8 @@ def test_a_worker_on_an_old_model_is_noticed(result):
     first, *others = result.evidence.status["workers"]
     status = result.evidence.status | {"workers": [first | {"models": {}}, *others]}
     assert list(checks.all_workers_serve_one_model(replace(result.evidence, status=status)))
+
+
+def test_a_problem_in_the_status_is_noticed(result):
+    status = result.evidence.status | {"problems": ["The last replay failed."]}
+    assert list(checks.status_shows_no_problem(replace(result.evidence, status=status)))

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import threading
+import time
 
 from confluent_kafka import Producer
 
@@ -11,6 +12,9 @@ from aspectstream.demo.composer import DOMAINS, labels, listings
 
 SHARES = {"new": 72, "update": 15, "deletion": 5, "duplicate": 5, "bad": 2, "label": 1}
 BAD_VALUES = (b'{"id": ', b"[1]", b'{"id": "x"}', b"\xff\xfe", b'{"id": "x", "text": "a", "lang": "tlh"}')
+# So many records are stamped up to ten minutes early or late, as by a backfill or a wrong clock.
+SKEWED_SHARE = 0.2
+SKEW_MS = 600_000
 TRICKLE_SECONDS = 0.1
 TRICKLE_RECORDS = 4
 
@@ -50,6 +54,7 @@ class Feeder:
         self.sent = 0
         self._prefix = cluster.prefix
         self._records = records(seed)
+        self._clock = random.Random(seed)
         self._producer = Producer({**cluster.client_config, "enable.idempotence": True, "log_level": 0})
         self._failures = []
         self._lock = threading.Lock()
@@ -73,7 +78,11 @@ class Feeder:
         with self._lock:
             for _ in range(count):
                 topic, key, value = next(self._records)
-                self._producer.produce(self._prefix + topic, value, key, on_delivery=self._delivered)
+                skew = self._clock.randint(-SKEW_MS, SKEW_MS) * (self._clock.random() < SKEWED_SHARE)
+                stamp = int(time.time() * 1000) + skew
+                self._producer.produce(
+                    self._prefix + topic, value, key, timestamp=stamp, on_delivery=self._delivered
+                )
                 self.sent += 1
             self._producer.poll(0)
 

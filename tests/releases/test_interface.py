@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from tests.e2e.cluster import run_cli
+from tests.e2e.cluster import COMMAND, run_cli
 
 from aspectmodels import Model
 from aspectstream.demo.composer import labels, listings
@@ -51,3 +51,20 @@ def test_its_model_files_open_whole_and_serve(release, preset, tmp_path):
     assert {"GARDEN", "FRAME"} <= heads and "KITCHEN" not in heads
     judged = {each["verdict"] for each in found("validate", "validations") if each["basis"] == "labels"}
     assert {"term", "non_term"} <= judged
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_an_event_that_keeps_its_id_keeps_its_content(release, labelled, tmp_path):
+    """If this fails, raise RULES or LABEL_RULES in learner.py."""
+    for name, records in (("listings", islice(listings(), 200)), ("labels", islice(labels(), 9 * labelled))):
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    file, model = tmp_path / "listings.jsonl", tmp_path / "old.model"
+    run_cli("learn", file, "--labels", tmp_path / "labels.jsonl", "--out", model, command=release.command)
+    for verb in ("extract", "validate"):
+        old, new = (
+            run_cli(verb, file, "--model", model, command=c).stdout.splitlines()
+            for c in (release.command, COMMAND)
+        )
+        assert len(old) == len(new) == 200
+        pairs = [(json.loads(before), json.loads(after)) for before, after in zip(old, new, strict=True)]
+        assert all(before == after for before, after in pairs if before["event_id"] == after["event_id"])

@@ -23,7 +23,6 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 from mode import Service
 
-from aspectmodels.core.errors import AspectError
 from aspectstream.engine.pacing import AT_ONCE, Pacer
 from aspectstream.kafka import clients
 from aspectstream.kafka.connection import client_options
@@ -53,6 +52,7 @@ class App(faust.App):
     during_tenure: Callable[[Tenure], Awaitable[None]]
     epochs: Callable[[], Awaitable[dict[str, int]]]
     tenure: Tenure | None = None
+    _failure: Exception | None = None
 
     def _new_transport(self) -> driver.Transport:
         return _Transport(self.conf.broker_consumer, self)
@@ -74,20 +74,20 @@ class App(faust.App):
         """Start a rebalance, and so a new tenure."""
         await cast(_Consumer, self.consumer).call(_rejoin)
 
-    def fail(self, error: AspectError) -> None:
-        """As a crash, but with no traceback in the log."""
-        self._crash(error)
+    def fail(self, error: Exception) -> None:
+        """Unlike a crash, this leaves the services to stop in order, with no traceback in the log."""
+        self._failure = self._failure or error
 
     async def run_until_failure(self) -> None:
         """Raise what an agent or a service crashed with. `start` returns only after the first recovery."""
         starting = asyncio.create_task(self._start_or_crash())
         try:
-            while not self._crashed.is_set():
+            while not (self._failure or self._crashed.is_set()):
                 await asyncio.sleep(POLL_SECONDS * 2)
                 cast(_Consumer, self.consumer).check_membership()
         finally:
             starting.cancel()
-        reason = self.crash_reason
+        reason = self._failure or self.crash_reason
         raise reason if isinstance(reason, Exception) else RuntimeError(f"Faust stopped: {reason!r}")
 
     async def _start_or_crash(self) -> None:
@@ -265,7 +265,7 @@ class _Recovery(Recovery):
             await app._fetcher.maybe_start()
             await app.during_tenure(app.tenure)
         except Exception as error:
-            app._crash(error)
+            app.fail(error)
 
     async def _restore(self, tp: TP) -> None:
         consumer, table = cast(_Consumer, self.app.consumer), self.tp_to_table[tp]
