@@ -189,7 +189,7 @@ class Worker:
                     errors=summary[3],
                     problem=self.problem(),
                     activity=self.metrics.activity(),
-                    warnings=self._context.notices.current() + serving.warnings(),
+                    warnings=self._context.notices.current() + (serving.warnings() if self._loaded else []),
                 )
                 await self.cluster.send([post(self.id, heartbeat)])
                 last, sent, self._heard = summary, now, time.time()

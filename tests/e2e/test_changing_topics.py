@@ -34,7 +34,7 @@ def test_a_worker_follows_its_input_as_it_grows_goes_and_is_made_again(cluster):
     cluster.produce("listings", [*listings("pool", [0]), ("l1", None)])
     status = wait_status(cluster)
     assert (status.domains["default"].listings, status.problems) == (199, [])
-    cluster.run("replay")
+    assert "was made again" in cluster.run("replay").stderr
     assert [heads(cluster)[id] for id in ("l0", "l1", "l2")] == ["pool", None, "garden"]
     assert "Traceback" not in worker.log
 

@@ -59,6 +59,12 @@ async def find_ranges(link: Link, inputs: tuple[str, ...], since: float | None) 
         for topic, count in dropped.items()
         if count
     ]
+    warnings += [
+        f"'{link.settings.topic(topic)}' was made again. What only the earlier topic held stays counted as it is, "
+        "but cannot be read again; publish it again to renew it."
+        for topic in inputs
+        if link.board.epoch(topic) and since is None
+    ]
     ranges = {f"{t}/{n}": (starts[t, n], end) for (t, n), (_, end) in extents.items() if starts[t, n] < end}
     return ranges, warnings
 
