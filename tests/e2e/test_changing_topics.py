@@ -10,8 +10,8 @@ def listings(thing, ids, **placing):
     return [(f"l{n}", {"id": f"l{n}", "text": f"A large {thing}"}, placing) for n in ids]
 
 
-def test_a_worker_follows_its_input_as_it_grows_goes_and_is_made_again(cluster):
-    worker = cluster.start_worker(*FLAGS)
+def test_workers_follow_their_input_as_it_grows_goes_and_is_made_again(cluster):
+    worker, other = (cluster.start_worker(*FLAGS) for _ in range(2))
     cluster.produce("listings", listings("roof", range(40)))
     wait_model(cluster, "default", 40)
 
@@ -28,15 +28,21 @@ def test_a_worker_follows_its_input_as_it_grows_goes_and_is_made_again(cluster):
     assert set(heads(cluster).values()) == {"garden"}
 
     cluster.delete("listings")
+    cluster.create("listings", 2)
+    cluster.produce("listings", listings("garden", range(200, 210)))
+    assert wait_status(cluster).domains["default"].listings == 210
+
+    tenures = worker.log.count("Ready")
+    cluster.delete("listings")
     cluster.wait(lambda: "listings' does not exist" in str(cluster.status()["problems"]), "the problem")
-    cluster.wait(lambda: worker.log.count("Ready") > 3, "the worker to let go of the topic")
+    cluster.wait(lambda: worker.log.count("Ready") > tenures, "the worker to let go of the topic")
     cluster.create("listings", 1)
     cluster.produce("listings", [*listings("pool", [0]), ("l1", None)])
     status = wait_status(cluster)
-    assert (status.domains["default"].listings, status.problems) == (199, [])
+    assert (status.domains["default"].listings, status.problems) == (209, [])
     assert "was made again" in cluster.run("replay").stderr
     assert [heads(cluster)[id] for id in ("l0", "l1", "l2")] == ["pool", None, "garden"]
-    assert "Traceback" not in worker.log
+    assert worker.alive and other.alive and "Traceback" not in worker.log + other.log
 
 
 def test_a_deleted_output_stops_the_worker_with_its_name_and_nothing_is_lost(cluster):

@@ -60,8 +60,8 @@ async def find_ranges(link: Link, inputs: tuple[str, ...], since: float | None) 
         if count
     ]
     warnings += [
-        f"'{link.settings.topic(topic)}' was made again. What only the earlier topic held stays counted as it is, "
-        "but cannot be read again; publish it again to renew it."
+        f"'{link.settings.topic(topic)}' was made again. What only the earlier topic held stays counted "
+        "as it is, but cannot be read again; publish it again to renew it."
         for topic in inputs
         if link.board.epoch(topic) and since is None
     ]

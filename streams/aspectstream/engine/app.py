@@ -15,6 +15,7 @@ from aspectstream import topics
 from aspectstream.agents.intake import take_in
 from aspectstream.agents.labels import keep_labels
 from aspectstream.agents.listings import ListingAgent
+from aspectstream.engine.assignor import Assignor
 from aspectstream.engine.patches import App, Tables
 from aspectstream.engine.tables import RowTable
 from aspectstream.metrics import Input
@@ -45,6 +46,7 @@ def create_app(settings: Settings) -> App:
         topic_disable_leader=True,
         web_enabled=False,
         TableManager=Tables,
+        PartitionAssignor=Assignor,
     )
     app.boot_strategy = _Boot(app)
     app.settings = settings

@@ -89,7 +89,7 @@ def explain(settings: Settings, error: errors.KafkaError, *topics: str) -> Kafka
         case errors.InvalidSessionTimeoutError():
             return KafkaProblem(f"{kafka} refuses this --session-timeout: by default it allows 6s to 30m.")
     where = f" for the topic {names}" if topics else ""
-    if isinstance(error, _SILENCE) or type(error) is errors.KafkaError:
+    if isinstance(error, _SILENCE) or "Unable to get cluster metadata" in str(error):
         return KafkaProblem(
             f"{kafka} did not answer{where} ({error}): check that it is running and in reach."
         )
