@@ -44,6 +44,13 @@ def test_workers_follow_their_input_as_it_grows_goes_and_is_made_again(cluster):
     assert [heads(cluster)[id] for id in ("l0", "l1", "l2")] == ["pool", None, "garden"]
     assert worker.alive and other.alive and "Traceback" not in worker.log + other.log
 
+    # The rows remember the epoch if the board does not.
+    assert (worker.stop(), other.stop()) == (0, 0)
+    cluster.delete("aspectstream-control")
+    cluster.produce("listings", listings("roof", [0]))
+    cluster.start_worker(*FLAGS)
+    cluster.wait(lambda: heads(cluster)["l0"] == "roof", "the update")
+
 
 def test_a_deleted_output_stops_the_worker_with_its_name_and_nothing_is_lost(cluster):
     worker = cluster.start_worker(*FLAGS)

@@ -11,7 +11,17 @@ from aspectstream.cluster.status import CONSUMED
 from aspectstream.kafka import clients
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import Answer, Flush, Report, Request, RowTally, Snapshot, TableLoss, post
+from aspectstream.state.control import (
+    Answer,
+    Flush,
+    Incarnation,
+    Report,
+    Request,
+    RowTally,
+    Snapshot,
+    TableLoss,
+    post,
+)
 from aspectstream.state.partition import WRITE_KEYS, Partition
 from aspectstream.state.rows import Row, Stage
 from aspectstream.state.versions import Position
@@ -27,10 +37,14 @@ log = logging.getLogger(__name__)
 
 
 async def check_tables(context: Context) -> None:
-    """Before the first report: a changelog that is shorter than the last owner left it has lost rows."""
+    """Before the first report, see whether the changelogs or the board have lost what the other remembers."""
     cluster = context.cluster
     await cluster.sync()
     for lane in context.lanes:
+        epoch = max((partition.epoch for partition in lane.partitions.values()), default=0)
+        if epoch > cluster.board.epoch(lane.source):
+            # Or every record to come would be taken for one of an earlier topic.
+            await cluster.send([post(lane.source, Incarnation(None, epoch))])
         for number, partition in lane.partitions.items():
             last = cluster.board.all(Report).get(f"{lane.work}/{number}")
             if last and partition.restored < max(last.logged, bool(last.domains)):

@@ -43,11 +43,14 @@ def use_scratch_folder(folder: Path) -> None:
 
 
 class Partition:
-    """`restored` is the changelog offset to read on from. `suspects` are ids that had a late write."""
+    """`restored` is the changelog offset to read on from. `suspects` are ids that had a late write.
+
+    `epoch` is the latest of its rows.
+    """
 
     def __init__(self, *, counted: bool) -> None:
         self.tallies: dict[str, RowTally] = {}
-        self.restored = 0
+        self.restored = self.epoch = 0
         self.suspects: set[bytes] = set()
         self._counted = counted
         self._numbers: dict[str, int] = {}
@@ -132,6 +135,7 @@ class Partition:
             self._readers -= 1
 
     def _replace(self, id: bytes, held: Row | None, row: Row) -> None:
+        self.epoch = max(self.epoch, row.epoch or 0)
         recount = not held or (held.domain, held.payload) != (row.domain, row.payload)
         if row.live:
             self._tally(row, 1, recount)
