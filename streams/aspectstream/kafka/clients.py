@@ -14,7 +14,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.partitioner import murmur2
 
-from aspectstream.kafka import header_names
+from aspectstream.kafka import odd_batches
 from aspectstream.kafka.connection import check_connection, client_options
 from aspectstream.kafka.metadata import TopicShape, describe
 from aspectstream.kafka.problems import KafkaProblem, explained
@@ -22,7 +22,7 @@ from aspectstream.settings import Settings
 
 STOP_SECONDS = 4
 
-header_names.accept_any()
+odd_batches.accept_any()
 
 
 @lru_cache(maxsize=16)

@@ -1,10 +1,13 @@
-"""Lets aiokafka read past a header whose name is not UTF-8.
+"""Lets aiokafka read past two kinds of batch that Kafka stores and other clients read.
 
-librdkafka sends such a name and Kafka stores it, but aiokafka 0.14 raises at it on every fetch, so one
-record would stop its partition for good. We read no header of an input, so the name itself is no loss.
+aiokafka 0.14 raises at each on every fetch, so one would stop its partition for good:
+- A header whose name is not UTF-8, which librdkafka sends. We read no header of an input, so the name
+  itself is no loss.
+- A control batch whose transaction marker the log cleaner has removed (KAFKA-7467).
 """
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from aiokafka.consumer import fetcher
@@ -13,6 +16,8 @@ from aiokafka.record.memory_records import MemoryRecords
 
 # A batch opens with its offset, and then with the length of what follows that length.
 _LENGTH_FROM, _LENGTH_TO = 8, 12
+# The key is a version and a type. A marker goes only after its transaction's records, so it aborts nothing.
+_COMMIT_MARKER = SimpleNamespace(key=b"\0\0\0\1")
 
 
 def accept_any() -> None:
@@ -40,7 +45,8 @@ class _Batch:
         return getattr(self._parser, name)
 
     def __next__(self) -> Any:
-        return next(self._parser)
+        """The fetcher asks this only of a control batch, to learn whether it ends an aborted transaction."""
+        return next(self._parser, _COMMIT_MARKER)
 
     def __iter__(self) -> Iterator[Any]:
         try:
