@@ -1,14 +1,21 @@
 """SASL and TLS on the local broker, and what is said when a connection fails."""
 
+import asyncio
 import socket
+import ssl
+from datetime import datetime
 
 import pytest
 import trustme
-from cryptography.hazmat.primitives import serialization
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from tests.e2e.cluster import Cluster, run_cli
 
+from aspectstream.kafka.connection import check_connection
 from aspectstream.local.broker import LocalBroker
 from aspectstream.local.processes import free_port
+from aspectstream.settings import Settings
 
 PASSWORD = "made-up-Pa55word"
 KEY_PASSWORD = "made-up-key-Pa55word"
@@ -20,9 +27,24 @@ def pkcs8(certificate, encryption):
     return key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption)
 
 
+def plain_authority():
+    """As `openssl req -x509` makes one: it states no key usage."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string("CN=Shop")
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
+        .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
+        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return trustme.CA.from_pem(certificate.public_bytes(pem), secret)
+
+
 @pytest.fixture(scope="module")
 def keys(tmp_path_factory):
-    folder, authority = tmp_path_factory.mktemp("keys"), trustme.CA()
+    folder, authority = tmp_path_factory.mktemp("keys"), plain_authority()
     server, client = authority.issue_cert("127.0.0.1"), authority.issue_cert("client.test")
     files = {
         "ca": authority.cert_pem.bytes(),
@@ -108,6 +130,21 @@ def test_scram_sha_256(secured):
     cluster = secured("SASL_PLAINTEXT", **login("SCRAM-SHA-256"))
     cluster.run("publish", "-", stdin=LISTING)
     assert list(cluster.latest("listings")) == ["a"]
+
+
+def test_a_plain_authority_is_trusted_under_the_defaults_of_python_3_13(addresses, keys, monkeypatch):
+    create = ssl.create_default_context
+
+    def create_strict(**options):
+        context = create(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", create_strict)
+    host, port = addresses["SASL_SSL"].split(":")
+    with socket.create_connection((host, port)) as plain, pytest.raises(ssl.SSLError, match="key usage"):
+        create_strict(cafile=keys / "ca").wrap_socket(plain, server_hostname=host)
+    asyncio.run(check_connection(Settings(broker=addresses["SASL_SSL"], tls_ca_file=keys / "ca", **login())))
 
 
 def one_sentence(done):

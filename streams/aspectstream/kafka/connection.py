@@ -14,9 +14,12 @@ from aspectstream.topics import GROUP
 
 CONNECT_SECONDS = 8
 
+# OpenSSL's X509_V_ERR codes.
+_NOT_YET_VALID, _EXPIRED, _OTHER_HOST, _OTHER_ADDRESS = 9, 10, 62, 64
+
 
 def ssl_context(settings: Settings) -> ssl.SSLContext | None:
-    if not (settings.tls or settings.tls_ca_file or settings.tls_cert_file):
+    if not _uses_tls(settings):
         return None
     try:
         context = ssl.create_default_context(cafile=settings.tls_ca_file)
@@ -29,6 +32,9 @@ def ssl_context(settings: Settings) -> ssl.SSLContext | None:
             f"Cannot load the TLS files ({error.strerror}): check that --tls-ca-file, --tls-cert-file and "
             f"--tls-key-file are PEM files, and that {ENV_PREFIX}TLS_KEY_PASSWORD opens the key."
         ) from None
+    # The same on every Python. From 3.13 the default is strict, and refuses an authority that plain
+    # `openssl req -x509` made; before it, an intermediate authority could not be trusted alone.
+    context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
     return context
 
 
@@ -90,13 +96,38 @@ def _diagnosis(settings: Settings, error: Exception) -> str:
         case ssl.SSLCertVerificationError():
             return (
                 f"The certificate of {kafka} is not trusted ({error.verify_message.rstrip('.')}): "
-                "give its authority with --tls-ca-file, and use the host name that it was issued for."
+                f"{_certificate_remedy(settings, error.verify_code)}."
             )
         case TimeoutError():
             return f"{kafka} did not answer in {CONNECT_SECONDS} s: check --broker, --tls and the network."
         case ssl.SSLError() | ConnectionResetError() | errors.KafkaError():
-            return (
-                f"{kafka} closed the connection: check that it is a Kafka port, and whether it "
-                "needs --tls, a client certificate (--tls-cert-file) or a login (--sasl-username)."
-            )
+            return f"{kafka} closed the connection: check that it is a Kafka port, and {_doubts(settings)}."
     return f"Cannot reach {kafka}: start one with `aspectstream broker`, or name yours with --broker."
+
+
+def _certificate_remedy(settings: Settings, code: int) -> str:
+    if code in (_OTHER_HOST, _OTHER_ADDRESS):
+        return "in --broker, use the host name that it was issued for"
+    if code in (_NOT_YET_VALID, _EXPIRED):
+        return "check this machine's clock, or have it or its authority renewed"
+    if settings.tls_ca_file:
+        return f"check that {settings.tls_ca_file} holds the authority that signed it"
+    return "give its authority with --tls-ca-file"
+
+
+def _doubts(settings: Settings) -> str:
+    """A broker that hangs up gives no reason. What was given may be wrong, and what was not may be needed."""
+    ways = [
+        (_uses_tls(settings), "TLS", "--tls"),
+        (settings.tls_cert_file, "this client certificate", "a client certificate (--tls-cert-file)"),
+        (settings.sasl_username, "a login", "a login (--sasl-username)"),
+    ]
+    takes = " and ".join(name for given, name, _ in ways if given)
+    needs = " or ".join(flag for given, _, flag in ways if not given)
+    return ", or ".join(
+        f"whether it {verb} {what}" for verb, what in (("takes", takes), ("needs", needs)) if what
+    )
+
+
+def _uses_tls(settings: Settings) -> bool:
+    return bool(settings.tls or settings.tls_ca_file or settings.tls_cert_file)
