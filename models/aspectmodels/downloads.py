@@ -78,6 +78,12 @@ def _fetch_into(target: Path, fetch: Callable[[Path, FetchProgress], Path], titl
         shutil.rmtree(scratch, ignore_errors=True)
 
 
+def check_digest(name: str, found: str, published: str) -> None:
+    """For a `fetch` whose library does not refuse a wrong checksum. Both are in hexadecimal."""
+    if found != published.lower():
+        raise ValueError(f"{name} does not match its checksum")
+
+
 def finish(work: Coroutine[Any, Any, None]) -> None:
     """Run `work` to its end, also from a notebook, whose thread already has an event loop."""
     try:

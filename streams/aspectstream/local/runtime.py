@@ -4,8 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from aspectmodels.downloads import FetchProgress, cache_dir, cached, conda_channel, finish
@@ -63,24 +61,6 @@ async def _install_java(scratch: Path, final: Path) -> None:
 
 
 def _fetch_jars(scratch: Path, report: FetchProgress) -> Path:
-    from jgo.maven import MavenContext
-    from jgo.parse import Coordinate
+    from aspectstream.local.maven import fetch_jars
 
-    mirror = os.environ.get("ASPECTSTREAM_MAVEN_REPOSITORY")
-    maven = MavenContext(
-        repo_cache=scratch / "maven",
-        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        timeout=30,
-    )
-    named, needed = maven.resolver.resolve(
-        [maven.create_dependency(Coordinate.parse(artifact)) for artifact in _ARTIFACTS]
-    )
-    artifacts = [d.artifact for d in (*named, *(d for d in needed if d.scope in ("compile", "runtime")))]
-    jars = scratch / "jars"
-    jars.mkdir()
-    with ThreadPoolExecutor(4) as pool:
-        for done, jar in enumerate(pool.map(lambda artifact: artifact.resolve(), artifacts), 1):
-            zipfile.ZipFile(jar).close()  # jgo only warns of a jar that came cut short
-            jar.rename(jars / jar.name)
-            report(done, len(artifacts))
-    return jars
+    return fetch_jars(_ARTIFACTS, scratch, report)
