@@ -9,6 +9,7 @@ x-worker: &worker
     dockerfile: deploy/Dockerfile
   environment:
     ASPECTSTREAM_BROKER: kafka:19092
+    ASPECTSTREAM_ALLOWED_HOSTS: worker-1,worker-2
     ASPECTSTREAM_TOKEN: ${ASPECTSTREAM_TOKEN:?set it to a long random secret}
   depends_on:
     kafka:

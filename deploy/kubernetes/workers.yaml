@@ -30,6 +30,16 @@ spec:
             - name: ASPECTSTREAM_TOKEN
               valueFrom:
                 secretKeyRef: {name: aspectstream, key: token}
+            - name: NAMESPACE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.namespace}
+            # The names of the Service below. A POST to any other is refused, so add your ingress's.
+            - name: ASPECTSTREAM_ALLOWED_HOSTS
+              value: >-
+                aspectstream,
+                aspectstream.$(NAMESPACE),
+                aspectstream.$(NAMESPACE).svc,
+                aspectstream.$(NAMESPACE).svc.cluster.local
           ports:
             - {name: http, containerPort: 6066}
           startupProbe:

@@ -6,8 +6,9 @@ import pytest
 import yaml
 from tests.deploy.files import DEPLOY, alerts, load, manifests
 from tests.programs import run
+from tests.streams.web.test_guards import BEARER, JSON, TOKEN, ask
 
-from aspectstream.settings import Settings
+from aspectstream.settings import Settings, load_settings
 from aspectstream.web.guards import HEALTH_CHECKS
 
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()
@@ -108,3 +109,36 @@ def test_each_fault_fires_its_alert_and_no_other(tmp_path):
     (tmp_path / "suite.yml").write_text(yaml.safe_dump(suite | {"evaluation_interval": "5m"}))
     done = run("promtool", "test", "rules", tmp_path / "suite.yml")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_every_name_of_the_service_may_post():
+    kinds = manifests()
+    (container,) = kinds["Deployment"]["spec"]["template"]["spec"]["containers"]
+    env = {}
+    # As Kubernetes does it: $(NAME) stands for an earlier variable.
+    for variable in container["env"]:
+        field = variable.get("valueFrom", {}).get("fieldRef", {}).get("fieldPath")
+        value = "shop" if field == "metadata.namespace" else variable.get("value", "")
+        env[variable["name"]] = re.sub(r"\$\((\w+)\)", lambda name: env[name[1]], value)
+    service = kinds["Service"]["metadata"]["name"]
+    for domain in ("", ".shop", ".shop.svc", ".shop.svc.cluster.local", ".shop.svc.cluster.local."):
+        assert post(service + domain, env) is None
+    assert post(f"{service}.other", env) == "foreign_host"
+
+
+def test_the_name_of_each_compose_worker_may_post():
+    services = load("compose.yaml")["services"]
+    workers = {name: service for name, service in services.items() if "build" in service}
+    assert {post(name, service["environment"]) for name, service in workers.items()} == {None}
+
+
+def post(name, env):
+    allowed = load_settings(allowed_hosts=env.get("ASPECTSTREAM_ALLOWED_HOSTS")).allowed_hosts
+    return ask(
+        "POST", {"Host": f"{name}:6066", **BEARER, **JSON}, host="0.0.0.0", token=TOKEN, allowed=allowed
+    )
+
+
+def test_the_pod_monitor_has_the_label_that_the_usual_chart_selects():
+    release = manifests()["PodMonitor"]["metadata"]["labels"]["release"]
+    assert f"`release: {release}`" in (DEPLOY.parent / "docs/deployment.md").read_text()

@@ -97,7 +97,8 @@ def _challenge() -> web.Response:
 def _check_host(request: web.Request, own_names: set[str]) -> None:
     name = _host_name(request.host)
     local_address = request.get_extra_info("sockname", (None,))[0]
-    if not (_is_loopback(name) or name in own_names or name == local_address):
+    # In Kubernetes a full name often ends in a dot, which spares the search of other domains.
+    if not (_is_loopback(name) or {name, name.removesuffix(".")} & own_names or name == local_address):
         raise RequestError(
             403,
             "foreign_host",
