@@ -3,11 +3,17 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
+import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
 from itertools import chain, islice
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from aspectmodels.core.errors import AspectError
@@ -20,8 +26,6 @@ _WORTH_A_POOL = 16
 
 Record = TypeVar("Record", Listing, Label)
 Result = TypeVar("Result")
-
-_pool_job: Any = None
 
 
 def batched(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -49,15 +53,7 @@ def run_batches(
     if len(first) < _WORTH_A_POOL:
         yield from ((len(batch), job(batch)) for batch in chain(first, batches))
         return
-    pending: deque[tuple[int, Future[Result]]] = deque()
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _adopt, (job,)) as pool:
-        for batch in chain(first, batches):
-            pending.append((len(batch), pool.submit(_run, batch)))
-            if len(pending) > 2 * jobs:
-                size, future = pending.popleft()
-                yield size, future.result()
-        for size, future in pending:
-            yield size, future.result()
+    yield from _run_in_processes(job, chain(first, batches), jobs)
 
 
 def collect_garbage_seldom() -> None:
@@ -67,13 +63,98 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(10_000, 1_000)
 
 
-def _adopt(job: object) -> None:
-    """Keeps the job in a pool's process, so that its model crosses over and loads once."""
-    global _pool_job
+def _run_in_processes(
+    job: Callable[[list[Listing]], Result], batches: Iterable[list[Listing]], jobs: int
+) -> Iterator[tuple[int, Result]]:
+    idle: SimpleQueue[_Helper] = SimpleQueue()
+
+    def run(batch: list[Listing]) -> Any:
+        helper = idle.get()
+        try:
+            return helper.run(batch)
+        finally:
+            idle.put(helper)
+
+    pending: deque[tuple[int, Future[Result]]] = deque()
+    pickled = pickle.dumps(job)
+    # The helpers end first, which frees the threads that wait for them.
+    with ThreadPoolExecutor(jobs) as threads, ExitStack() as helpers:
+        for _ in range(jobs):
+            idle.put(helpers.enter_context(closing(_Helper(pickled))))
+        for batch in batches:
+            pending.append((len(batch), threads.submit(run, batch)))
+            if len(pending) > 2 * jobs:
+                size, future = pending.popleft()
+                yield size, future.result()
+        for size, future in pending:
+            yield size, future.result()
+
+
+class _Helper:
+    """A process with a pipe of its own, so that each end sees the other die.
+
+    Those of a ProcessPoolExecutor share their pipes and locks: they outlive a killed parent, and one
+    that is killed in mid-answer leaves the parent waiting.
+    """
+
+    def __init__(self, job: bytes) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._unsent = job
+        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        with theirs:
+            self._process.start()
+
+    def run(self, batch: list[Listing]) -> Any:
+        try:
+            if self._unsent:
+                self._pipe.send_bytes(self._unsent)
+                self._unsent = b""
+            self._pipe.send(batch)
+            result, error = self._pipe.recv()
+        except (EOFError, OSError):
+            self._process.join()
+            raise AspectError(_obituary(self._process.exitcode or 0)) from None
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _obituary(status: int) -> str:
+    if status < 0:
+        return (
+            f"One of the processes was killed by signal {-status}, as happens when memory runs out. "
+            "Run it again, with fewer --jobs if memory is short."
+        )
+    return (
+        f"One of the processes ended with status {status}. Use one job, or, in a script, "
+        'put the work under `if __name__ == "__main__":`.'
+    )
+
+
+def _serve(pipe: Connection) -> None:
+    """Keeps the job, so that its model crosses over and loads once."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _pool_job = job
-    collect_garbage_seldom()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        job = pipe.recv()
+        collect_garbage_seldom()
+        while True:
+            batch = pipe.recv()
+            try:
+                result, failure = job(batch), None
+            except Exception as error:
+                error.add_note(traceback.format_exc())  # pickling drops the traceback
+                result, failure = None, error
+            pipe.send((result, failure))
 
 
-def _run(batch: list[Listing]) -> Any:
-    return _pool_job(batch)
+def _end_with_parent() -> None:
+    """Even in the middle of a batch."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
