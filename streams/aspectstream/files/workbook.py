@@ -1,5 +1,6 @@
 """xlsx workbooks: the one sheet that has a header, with each cell as text."""
 
+import math
 import re
 import warnings
 import zipfile
@@ -16,6 +17,11 @@ from aspectstream.files.header import SEARCHED_ROWS, header_rank, name_cells, no
 from aspectstream.files.rows import FileError, FileRow, Layout, fold
 
 MAX_UNPACKED_BYTES = 4 << 30
+# openpyxl and zipfile have no error of their own for most damage, and raise whatever it leads to.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(SyntaxError, LookupError, ValueError, TypeError, OverflowError),
+)
 
 
 def workbook_rows(file: IO[bytes], layout: Layout) -> Iterator[FileRow]:
@@ -28,7 +34,7 @@ def workbook_rows(file: IO[bytes], layout: Layout) -> Iterator[FileRow]:
         # Notes beside the table are no sign of a shifted row, as they would be in a CSV.
         rows = ((f"row {n}", cells[: len(header)]) for n, cells in enumerate(_texts(sheet), 1))
         yield from name_cells(header, islice(rows, index + 1, None), layout)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError):
+    except _DAMAGE:
         raise FileError(
             "This is not a whole xlsx workbook. Save it again as xlsx or CSV, or unpack it if it is a zip."
         ) from None
@@ -62,6 +68,8 @@ def _text(cell: Any) -> str:
             return "" if cell.data_type == "e" else re.sub("\r\n?", "\n", unescape(text))
         case bool(truth):
             return str(truth).lower()
+        case float(number) if not math.isfinite(number):
+            return ""  # such as 1e999: no more a value than the error #NUM!
         case int(number) | float(number) if number == int(number):
             # The number 7 in the format 000 is shown as 007.
             padded = re.fullmatch("0+", cell.number_format or "")

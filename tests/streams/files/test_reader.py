@@ -244,6 +244,44 @@ def test_a_workbook_gives_its_cells_as_shown(read):
     assert read("a.xlsx", saved(book), sheet="b") == ([Listing("007", "oak\nelm"), Listing("12", "ash")], [])
 
 
+def edited(content, part, old, new):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(file, "w") as archive:
+        assert old in source.read(part)
+        for name in source.namelist():
+            archive.writestr(name, source.read(name).replace(old, new) if name == part else source.read(name))
+    return file.getvalue()
+
+
+PRICED = saved(workbook(A=[["id", "text", "price"], ["a", "oak", 77]]))
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+@pytest.mark.parametrize("number", [b"1e999", b"-1e999"])
+def test_a_number_beyond_all_range_is_an_empty_cell(read, number):
+    content = edited(PRICED, SHEET, b">77<", b">%s<" % number)
+    assert read("a.xlsx", content, meta_columns=("price",)) == (
+        [Listing("a", "oak", meta={"price": None})],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        edited(PRICED, SHEET, b't="n"', b't="s"'),
+        edited(PRICED, SHEET, b't="n"', b's="99"'),
+        edited(PRICED, "xl/workbook.xml", b'sheetId="1"', b'sheetId="x"'),
+        PRICED.replace(b"\x14\0\0\0\x08\0", b"\x14\0\0\0\x09\0"),
+        PRICED.replace(b"\x14\0\0\0\x08\0", b"\x14\0\x01\0\x08\0"),
+    ],
+    ids=["no-such-string", "no-such-style", "wrong-type", "deflate64", "encrypted-zip"],
+)
+def test_a_workbook_that_is_damaged_inside_is_a_message(read, content):
+    with pytest.raises(FileError, match="not a whole xlsx"):
+        read("a.xlsx", content)
+
+
 def test_a_date_in_a_workbook_gains_no_time(read):
     content = saved(workbook(A=[["text", "listed"], ["oak", date(2024, 2, 1)]]))
     assert read("a.xlsx", content, meta_columns=("listed",))[0][0].meta == {"listed": "2024-02-01"}
