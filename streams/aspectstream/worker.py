@@ -278,8 +278,7 @@ async def _main(settings: Settings) -> None:
     assert task
     for name in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(name, task.cancel)
-    await prepare_topics(settings)
-    notices = Notices()
+    notices = Notices(logged=await prepare_topics(settings))
     async with AsyncExitStack() as stack:
         worker = Worker(await stack.enter_async_context(Cluster.open(settings)), notices)
         await stack.enter_async_context(

@@ -121,4 +121,7 @@ def test_the_released_rights_still_serve_and_say_what_is_unchecked(cluster):
     worker = cluster.start_worker()
     cluster.run("publish", "-", stdin='{"id": "a", "text": "Two bedroom house"}\n')
     assert cluster.wait_for_events("aspects", 1)["a"]["aspects"]
+    status = cluster.status()
+    assert status["warnings"] == status["problems"] == [warning]
+    assert warning in " ".join(cluster.run("status").stdout.split())
     assert worker.log.count(warning) == 1

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Iterable
 
 RECENT_SECONDS = 3600
 
@@ -10,8 +11,9 @@ log = logging.getLogger(__name__)
 
 
 class Notices:
-    def __init__(self) -> None:
-        self._until: dict[str, float] = {}
+    def __init__(self, logged: Iterable[str] = ()) -> None:
+        """`logged` are sentences that the log already has. They hold until the worker stops."""
+        self._until = dict.fromkeys(logged, math.inf)
 
     def add(self, sentence: str, seconds: float = math.inf) -> None:
         if sentence not in self._until:
