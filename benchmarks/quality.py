@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 import msgspec
-from benchmarks import term_quality
+from benchmarks import label_curve, term_quality
 from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read, scorer
 
 from aspectmodels import learner
@@ -144,6 +144,7 @@ class Quality:
     def terms(self) -> None:
         print("\nTerm validation, and aspects learned with labels\n")
         term_quality.main(["--data", str(self.data)])
+        label_curve.main(["--data", str(self.data)])
 
 
 def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from aspectmodels.aspects.negation import is_negated
 from aspectmodels.core.events import Aspect, Head, Span, Validation
 from aspectmodels.terms.model import TermModel
+from aspectmodels.terms.reach import Reach
 from aspectmodels.text.document import Document
 
 LABELLED_PATTERN = "labelled"
@@ -22,7 +23,8 @@ def apply_verdicts(
     whole_texts = bool(model.domain and model.domain.discovers)
     trusted = ("labels", "domain") if whole_texts else ("labels",)
     decided = [v for v in validations if v.basis in trusted and v.verdict != "undetermined"]
-    return refine(document, aspects, decided, whole_texts) if decided else list(aspects)
+    firm = Reach(model, document, aspects).firm(decided)
+    return refine(document, aspects, firm, whole_texts) if firm else list(aspects)
 
 
 def refine(

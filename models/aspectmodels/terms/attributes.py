@@ -15,6 +15,10 @@ PHRASE_REACH = 8
 CONTENT = frozenset({"NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADV"})
 
 EDGE = "<edge>"
+PHRASE, COLLOCATION = "phrase=", "collocation="
+
+_NOUNS = frozenset({"NOUN", "PROPN"})
+_BINDING = _NOUNS | {"VERB"}
 
 
 def paper_attributes(passage: Passage, term: str, start: int, end: int) -> frozenset[str]:
@@ -70,7 +74,31 @@ def phrase(passage: Passage, start: int, end: int) -> str:
     first, last = passage.sentence(start, end)
     before = passage.words[max(first, start - PHRASE_REACH) : start]
     after = passage.words[end : min(last, end + PHRASE_REACH)]
-    return "phrase=" + " ".join([*before, f"[{' '.join(passage.words[start:end])}]", *after])
+    return PHRASE + " ".join([*before, f"[{' '.join(passage.words[start:end])}]", *after])
+
+
+def collocations(passage: Passage, start: int, end: int) -> list[str]:
+    """On each side, the words that bind an occurrence: a noun, or two words with a noun or verb in them.
+
+    Hyphens are passed over, so that "floor-to-ceiling" resembles "floor to ceiling".
+    """
+    first, last = passage.sentence(start, end)
+    left = _bound(passage, range(start - 1, first - 1, -1))
+    right = _bound(passage, range(end, last))
+    # "Ground floor flat" says nothing of "the ground floor".
+    modifies = ["NOUN"] if end < last and passage.pos[end] in _NOUNS else []
+    sides = (left and [*reversed(left), "_", *modifies], right and ["_", *right])
+    return [COLLOCATION + " ".join(side) for side in sides if side]
+
+
+def _bound(passage: Passage, outward: range) -> list[str]:
+    near = [i for i in outward[:4] if passage.words[i] != "-"][:2]
+    pos = [passage.pos[i] for i in near]
+    if pos and pos[0] in _NOUNS:
+        return [passage.lemmas[near[0]]]
+    if len(pos) == 2 and "PUNCT" not in pos and not _BINDING.isdisjoint(pos):
+        return [passage.lemmas[i] for i in near]
+    return []
 
 
 def two(column: Sequence[str], positions: range) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -20,21 +21,28 @@ from aspectmodels.terms.labels.examples import (
 )
 from aspectmodels.terms.model import Candidate, DomainContext, TermModel
 from aspectmodels.terms.weighted.domain import domain_context
-from aspectmodels.terms.weighted.emerging import own_patterns, phrase_patterns, word_classes
+from aspectmodels.terms.weighted.emerging import (
+    MIN_OWN_EXAMPLES,
+    collocation_patterns,
+    own_patterns,
+    phrase_patterns,
+    word_classes,
+)
+from aspectmodels.terms.weighted.uses import MAX_HEAD_START, Uses, varied_contexts
 from aspectmodels.terms.weighted.weak import induce_weak
 from aspectmodels.text.document import Document
 
 FindAspects = Callable[[Document], Sequence[Aspect]]
+Method = Literal["strict", "own", "shared", "whole texts"]
+"""What judges a candidate: the paper's rule, its own patterns, or the domain-wide context of either kind."""
 
 # With fewer labelled candidates, what looks domain-wide is only a trait of those few.
 MIN_CANDIDATES = 20
 # Labels of single occurrences are often picked for being odd, so it takes more of them.
 MIN_SINGLE_LABELS = 300
-# Where there is a domain-wide context, a candidate needs this many examples of each class to do better alone.
-MIN_OWN_EXAMPLES = 5
 
 # Raise this when the same labels would give other hypotheses, so that stored ones are not reused.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 
 def induce_terms(
@@ -52,14 +60,16 @@ def induce_terms(
     previous = previous or TermModel()
     induced, ordered = tuple(sorted(set(candidates))), canonical(labels)
     examples = gather_examples(ordered, induced)
+    aspects = {label.digest: find_aspects(label.document) if label.lang == "en" else () for label in ordered}
+    uses = {label.digest: Uses(label.document, aspects[label.digest]) for label in ordered}
+    domain = None if preset == "paper" else _domain(ordered, examples, aspects, previous.domain)
+    labelled = {}
+    for term, own in examples.items():
+        method = _method(preset, domain, own)
+        used = [] if method == "whole texts" else [uses[e.source.digest].at(*e.offsets) for e in own]
+        labelled[term] = _candidate(term, own, used, method, previous.labelled.get(term))
     if preset == "paper":
-        labelled = {t: _candidate(t, e, "strict", previous.labelled.get(t)) for t, e in examples.items()}
         return TermModel(induced, labelled)
-    domain = _domain(ordered, examples, find_aspects, previous.domain)
-    labelled = {
-        term: _candidate(term, own, "shared" if domain and _few(own) else "own", previous.labelled.get(term))
-        for term, own in examples.items()
-    }
     weak, pooled = induce_weak(counts, (term.rpartition(" ")[2] for term in (*induced, *labelled)))
     return TermModel(induced, labelled, domain, weak, pooled)
 
@@ -68,31 +78,52 @@ def _fingerprint(*content: object) -> str:
     return blake2b(msgspec.json.encode((METHOD_VERSION, content)), digest_size=12).hexdigest()
 
 
+def _method(preset: str, domain: DomainContext | None, examples: Sequence[Example]) -> Method:
+    if preset == "paper":
+        return "strict"
+    if not domain or not _few(examples):
+        return "own"
+    return "whole texts" if domain.discovers else "shared"
+
+
 def _few(examples: Sequence[Example]) -> bool:
     """Labels of whole texts are left out: many of their negatives are only parts of a longer term."""
     singles = [example.label for example in examples if not example.source.exhaustive]
     return min(singles.count(True), singles.count(False)) < MIN_OWN_EXAMPLES
 
 
+def _exceptions(examples: Mapping[str, Sequence[Example]]) -> set[str]:
+    """Single refusals, by digest, while they are few. Counted like whole texts, one condemns its word."""
+    refusals = (
+        [example.source.digest for example in own if not (example.label or example.source.exhaustive)]
+        for own in examples.values()
+    )
+    return {digest for own in refusals if len(own) <= MAX_HEAD_START for digest in own}
+
+
 def _domain(
     labels: Sequence[LabelEvidence],
     examples: Mapping[str, Sequence[Example]],
-    find_aspects: FindAspects,
+    aspects: Mapping[str, Sequence[Aspect]],
     known: DomainContext | None,
 ) -> DomainContext | None:
     listed = {term: spelt for term, own in examples.items() if (spelt := spellings(own))}
     enough = len(labels) >= MIN_SINGLE_LABELS or any(label.exhaustive for label in labels)
     if len(listed) < MIN_CANDIDATES or not enough:
         return None
-    aspects = {label.digest: find_aspects(label.document) if label.lang == "en" else () for label in labels}
     fingerprint = _fingerprint(aspects)
     if known and known.fingerprint == fingerprint:
         return known
+    if sum(not label.exhaustive for label in labels) < MIN_SINGLE_LABELS:
+        exceptions = _exceptions(examples)
+        labels = [label for label in labels if label.digest not in exceptions]
     return domain_context(labels, aspects, candidate_spotter(listed, ()), fingerprint)
 
 
-def _candidate(term: str, examples: Sequence[Example], method: str, known: Candidate | None) -> Candidate:
-    fingerprint = _fingerprint(method, [(e.source.digest, *e[1:]) for e in examples])
+def _candidate(
+    term: str, examples: Sequence[Example], uses: Sequence[str], method: Method, known: Candidate | None
+) -> Candidate:
+    fingerprint = _fingerprint(method, uses, [(e.source.digest, *e[1:]) for e in examples])
     if known and known.fingerprint == fingerprint:
         return known
     positives = sum(example.label for example in examples)
@@ -100,12 +131,17 @@ def _candidate(term: str, examples: Sequence[Example], method: str, known: Candi
         positives,
         len(examples) - positives,
         spellings(examples),
+        phrases=phrase_patterns(examples),
         fingerprint=fingerprint,
         contradictions=contradictions(examples),
+        collocations=collocation_patterns(examples),
     )
+    if method == "whole texts":
+        return candidate
+    candidate = replace(candidate, uses=varied_contexts(zip(examples, uses, strict=True)))
+    if method == "shared":
+        return candidate
     if method == "strict":
         hypotheses, truncated = minimal_hypotheses(*paper_rows(term, examples))
-        return replace(candidate, hypotheses=tuple(hypotheses), truncated=truncated)
-    if method == "own":
-        candidate = replace(candidate, patterns=own_patterns(examples), word_classes=word_classes(examples))
-    return replace(candidate, phrases=phrase_patterns(examples))
+        return replace(candidate, hypotheses=tuple(hypotheses), truncated=truncated, strict=True)
+    return replace(candidate, patterns=own_patterns(examples), word_classes=word_classes(examples))

@@ -4,10 +4,18 @@ from collections.abc import Container, Mapping, Sequence
 
 from aspectmodels.core.events import Aspect, Basis, Hypothesis
 from aspectmodels.fca.hypotheses import HypothesisIndex
-from aspectmodels.terms.attributes import context_keys, paper_attributes, phrase, word_class
-from aspectmodels.terms.model import TermModel
+from aspectmodels.terms.attributes import (
+    PHRASE,
+    collocations,
+    context_keys,
+    paper_attributes,
+    phrase,
+    word_class,
+)
+from aspectmodels.terms.model import Candidate, TermModel
 from aspectmodels.terms.passage import Passage
 from aspectmodels.terms.patterns import ANY, as_hypotheses, strongest
+from aspectmodels.terms.weighted.emerging import MIN_OWN_EXAMPLES
 from aspectmodels.terms.weighted.spans import UNSEEN, SpanDescriber, possible_terms
 
 
@@ -15,6 +23,28 @@ def strict_indexes(model: TermModel, preset: str) -> dict[str, HypothesisIndex]:
     """The candidates that the paper's rule judges."""
     labelled = model.labelled if preset == "paper" else {}
     return {term: HypothesisIndex(own.hypotheses) for term, own in labelled.items()}
+
+
+def resemblances(
+    candidate: Candidate, term: str, passage: Passage, start: int, end: int
+) -> tuple[Hypothesis, ...]:
+    """The labelled wording that this occurrence repeats or else, if they agree, the collocations."""
+    if (wording := phrase(passage, start, end)) in candidate.phrases:
+        return as_hypotheses(candidate.phrases, [wording], term)
+    if not candidate.collocations:
+        return ()
+    keys = strongest(candidate.collocations, collocations(passage, start, end))
+    found = as_hypotheses(candidate.collocations, keys, term)
+    return found if len({hypothesis.sign for hypothesis in found}) == 1 else ()
+
+
+def _is_wording(hypothesis: Hypothesis) -> bool:
+    return hypothesis.attributes[-1].startswith(PHRASE)
+
+
+def _has_contrast(candidate: Candidate) -> bool:
+    """Patterns from enough of both classes hold the neighbours too, and judge better than these alone."""
+    return bool(candidate.patterns) and min(candidate.positives, candidate.negatives) >= MIN_OWN_EXAMPLES
 
 
 class Judge:
@@ -38,8 +68,9 @@ class Judge:
         passage, candidate, domain = self._passage, self._model.labelled.get(term), self._model.domain
         if term in self._strict:
             return "labels", self._strict[term].contained_in(paper_attributes(passage, term, start, end))
-        if candidate and (wording := phrase(passage, start, end)) in candidate.phrases:
-            return "labels", as_hypotheses(candidate.phrases, [wording], term)
+        resembled = resemblances(candidate, term, passage, start, end) if candidate else ()
+        if candidate and resembled and (_is_wording(resembled[0]) or not _has_contrast(candidate)):
+            return "labels", resembled
         if candidate and candidate.patterns:
             if (
                 weakly_known

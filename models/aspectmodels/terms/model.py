@@ -9,7 +9,8 @@ from aspectmodels.terms.patterns import Patterns
 class Candidate(Struct, frozen=True, omit_defaults=True):
     """What its examples say of one candidate.
 
-    The paper preset fills `hypotheses`; the default one fills `patterns` and `phrases`.
+    The paper preset is `strict`, and judges by `hypotheses`; the default one by `phrases`, `collocations`
+    and `patterns`. `uses` counts the varied positive and negative contexts of each use of the word.
     Outside `word_classes`, if it names any, the patterns give way to weak examples.
     `fingerprint` digests the examples: while it stays the same, they are not mined again.
     Each of `contradictions` holds the ids of labels that disagree on the same words.
@@ -26,15 +27,22 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""
     contradictions: tuple[tuple[str, ...], ...] = ()
     truncated: bool = False
+    strict: bool = False
+    collocations: Patterns = {}
+    uses: dict[str, tuple[int, int]] = {}
 
 
-class DomainContext(Struct, frozen=True):
-    """Hypotheses across candidates. Only labels of whole texts teach it to `discover` new terms."""
+class DomainContext(Struct, frozen=True, omit_defaults=True):
+    """Hypotheses across candidates. Only labels of whole texts teach it to `discover` new terms.
+
+    A verdict changes the aspects only if its weights pass `lead`.
+    """
 
     patterns: Patterns
     degrees: dict[str, str]
     discovers: bool
     fingerprint: str
+    lead: float = 0.0
 
 
 class TermModel(Struct, frozen=True, omit_defaults=True):

@@ -9,6 +9,7 @@ from aspectmodels.terms.judge import Judge, strict_indexes
 from aspectmodels.terms.labels.examples import candidate_spotter
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
+from aspectmodels.terms.reach import Reach
 from aspectmodels.terms.spotting import Spotter
 from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.terms.weighted.weak import Frame, frame_to_judge, weak_hypotheses
@@ -28,7 +29,7 @@ class Validator:
         self._decide_weakly = lru_cache(_CACHED_DECISIONS)(partial(_weak_decision, model))
 
     def validate(self, document: Document, aspects: Sequence[Aspect]) -> list[Validation]:
-        """An entry for each occurrence, in the order of the text. Labels always outweigh weak examples."""
+        """An entry for each occurrence, in the order of the text."""
         validations = self._from_weak_examples(document, {aspect.head.end for aspect in with_nested(aspects)})
         return self._from_labels(document, aspects, validations) if self._model.labelled else validations
 
@@ -57,12 +58,12 @@ class Validator:
         fallbacks = {passage.tokens_at(v.start, v.end): v for v in weak}
         # The domain-wide context can judge an aspect's term even if induction never saw it.
         found = with_nested(aspects if self._model.domain else ())
-        terms = {
-            span: passage.name(*span) for span in (passage.tokens_at(a.term.start, a.term.end) for a in found)
-        }
+        spans = (passage.tokens_at(part.start, part.end) for a in found for part in (a.term, a.head))
+        terms = {span: passage.name(*span) for span in spans}
         terms.update({span: validation.term for span, validation in fallbacks.items()})
         terms.update({(first, last): term for first, last, term in self._labelled.find_in(passage)})
         terms.update(judge.discover(terms))
+        reach = Reach(self._model, document, aspects)
         validations = []
         for (first, last), term in sorted(terms.items()):
             fallback = fallbacks.get((first, last))
@@ -73,7 +74,8 @@ class Validator:
             basis, hypotheses = match or ("none", ())
             start, end = passage.starts[first], passage.ends[last - 1]
             text = document.text[start:end]
-            validations.append(Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses))
+            validation = Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses)
+            validations.append(reach.weightier(validation, fallback) if fallback else validation)
         return validations
 
 

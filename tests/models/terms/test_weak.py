@@ -49,8 +49,10 @@ def test_verdicts_with_no_labels(sentence, verdict):
     assert judged(sentence) == (verdict, "weak")
 
 
-def test_one_real_label_outweighs_the_stream():
-    assert judged("a quiet/JJ park", [label("the trailer [park]", False)]) == ("non_term", "labels")
+def test_one_real_label_outweighs_the_stream_only_in_what_resembles_it():
+    labels = [label("the trailer [park]", False)]
+    assert judged("an old/JJ trailer park", labels) == ("non_term", "labels")
+    assert judged("a quiet/JJ park", labels) == ("term", "weak")
 
 
 def test_weak_examples_still_answer_where_the_labels_are_silent():

@@ -23,6 +23,10 @@ class Example(NamedTuple):
     def spelling(self) -> str:
         return " ".join(self.source.passage.words[self.start : self.end])
 
+    @property
+    def offsets(self) -> tuple[int, int]:
+        return self.source.passage.starts[self.start], self.source.passage.ends[self.end - 1]
+
 
 def canonical(labels: Iterable[LabelEvidence]) -> list[LabelEvidence]:
     return sorted(labels, key=lambda label: label.digest)

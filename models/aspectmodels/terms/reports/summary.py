@@ -9,7 +9,7 @@ from aspectmodels.core.events import Hypothesis
 from aspectmodels.fca.hypotheses import by_relevance
 from aspectmodels.terms.attributes import EDGE
 from aspectmodels.terms.model import Candidate, TermModel
-from aspectmodels.terms.patterns import as_hypotheses
+from aspectmodels.terms.patterns import Patterns, as_hypotheses
 
 # The paper names the categories and shows no bounds. These reproduce its Table 4.
 _CATEGORIES = (
@@ -38,6 +38,7 @@ _READINGS = {
     "form": 'written "{}"',
     "pos": "used as {}",
     "phrase": 'labelled in "{}"',
+    "collocation": 'in "{}"',
 }
 
 
@@ -85,7 +86,7 @@ def hypotheses_of(model: TermModel, term: str) -> list[Hypothesis]:
     own = model.labelled.get(term) or model.weak.get(term)
     if not own:
         return []
-    weighted = own.patterns or own.phrases
+    weighted = _weighted(own)
     found = (*own.hypotheses, *as_hypotheses(weighted, list(weighted), term))
     return sorted(found, key=lambda h: (h.sign, -abs(h.weight or 0), by_relevance(h)))
 
@@ -103,10 +104,14 @@ def describe(attribute: str) -> str:
     return _READINGS[kind].format(value) if value and kind in _READINGS else attribute
 
 
+def _weighted(own: Candidate) -> Patterns:
+    return {} if own.strict else (own.patterns or own.phrases) | own.collocations
+
+
 def _summary(term: str, basis: Literal["labels", "weak"], own: Candidate) -> CandidateSummary:
     frequency = own.positives + own.negatives
     degree = own.positives / frequency
-    weighted = own.patterns or own.phrases
+    weighted = _weighted(own)
     return CandidateSummary(
         term,
         basis,

@@ -3,6 +3,7 @@
 Its patterns overlap heavily, so their weights are fitted together, by regularised logistic regression.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
@@ -17,6 +18,8 @@ from aspectmodels.terms.weighted.spans import ASPECT_TERM, Degrees, SpanDescribe
 MIN_SUPPORT = 3
 MIN_WEIGHT = 0.05
 INVERSE_PENALTY = 0.3
+# The weight that a verdict needs to change the aspects falls to 0 as the labels reach this size.
+LEAD, TRUSTED_SIZE = 2.0, 75
 
 DegreeCounts = Counter[tuple[str, bool]]
 
@@ -58,7 +61,13 @@ def domain_context(
         {key: band(total[key, True], total[key, False]) for key in sorted({key for key, _ in total})},
         whole_texts,
         fingerprint,
+        _lead(len(labels), len(rows[True])),
     )
+
+
+def _lead(texts: int, terms: int) -> float:
+    """A fit to few examples is sure of much that is wrong. Terms of one text are alike, so both count."""
+    return round(LEAD * max(0.0, math.log(TRUSTED_SIZE / math.sqrt(texts * terms))), 2)
 
 
 def _lean(weights: dict[str, float], terms: int) -> None:

@@ -6,9 +6,9 @@ The constants were chosen by cross-validation; benchmarks/term_quality.py repeat
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from aspectmodels.terms.attributes import context_keys, phrase, word_class
+from aspectmodels.terms.attributes import collocations, context_keys, phrase, word_class
 from aspectmodels.terms.labels.examples import Example
 from aspectmodels.terms.patterns import ANY, Extents, Patterns, WeightedPattern
 from aspectmodels.terms.weighted.rarity import zipf
@@ -18,7 +18,10 @@ SMOOTHING = 2.4
 SCALE = 0.35
 MIN_WEIGHT = 0.03
 PHRASE_WEIGHT = 5.0
+COLLOCATION_WEIGHT = 2.0
 FEW_EXAMPLES = 30
+# Where there is a domain-wide context, a candidate needs this many examples of each class to do better alone.
+MIN_OWN_EXAMPLES = 5
 
 # What a pattern counts for, by its kind, beside a lemma.
 SHARES = {
@@ -71,11 +74,24 @@ def word_classes(examples: Sequence[Example]) -> tuple[str, ...]:
 
 def phrase_patterns(examples: Sequence[Example]) -> Patterns:
     """One for each labelled wording, which decides alone. Labels that tie on a wording cancel out."""
-    votes = Counter((phrase(e.source.passage, e.start, e.end), e.label) for e in examples)
+    return _majorities(((phrase(e.source.passage, e.start, e.end), e.label) for e in examples), PHRASE_WEIGHT)
+
+
+def collocation_patterns(examples: Sequence[Example]) -> Patterns:
+    """One for each collocation that labels list in only one class: what resembles a label follows it."""
+    seen = ((key, e) for e in examples for key in collocations(e.source.passage, e.start, e.end))
+    votes = [(key, example.label, example.source.exhaustive) for key, example in seen]
+    chosen = {key for key, _, whole_text in votes if not whole_text}
+    patterns = _majorities(((key, label) for key, label, _ in votes if key in chosen), COLLOCATION_WEIGHT)
+    return {key: own for key, own in patterns.items() if not (own.positives and own.negatives)}
+
+
+def _majorities(labelled: Iterable[tuple[str, bool]], most: float) -> Patterns:
+    votes = Counter(labelled)
     patterns = {}
     for key in sorted({key for key, _ in votes}):
         plus, minus = votes[key, True], votes[key, False]
-        if weight := round(PHRASE_WEIGHT * (plus - minus) / (plus + minus), 2):
+        if weight := round(most * (plus - minus) / (plus + minus), 2):
             patterns[key] = WeightedPattern(weight, plus, minus, round(1 - 0.5 ** max(plus, minus), 4))
     return patterns
 
