@@ -1,7 +1,7 @@
 """What goes in: listings and labels, checked once for files, Kafka and the Python API alike."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -15,6 +15,8 @@ MAX_TEXT_CHARS = 100_000
 MAX_ID_CHARS = 512
 MAX_DOMAIN_CHARS = 100
 MAX_TERM_CHARS = 200
+MAX_LABEL_TERMS = 5_000
+MAX_OVERLAP = 8
 MAX_META_BYTES = 65_536
 MAX_META_DEPTH = 32
 
@@ -63,7 +65,7 @@ def parse_label(record: object, *, key: str | None = None, domain: str = DEFAULT
     if terms is None:
         occurrences: tuple[Occurrence, ...] = (_occurrence(fields, text, None),)
     elif isinstance(terms, list) and all(isinstance(term, Mapping) for term in terms):
-        occurrences = tuple(_occurrence(term, text, True) for term in terms)
+        occurrences = _occurrences(terms, text)
     else:
         raise BadRecordError("bad_label", 'Write "terms" as a list of {"start": …, "end": …} objects.')
     document = fields.get("document", fields.get("doc"))
@@ -171,6 +173,27 @@ def _depth(value: object) -> int:
     if isinstance(value, dict):
         value = list(value.values())
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list | tuple) else 0
+
+
+def _occurrences(terms: Sequence[Mapping[str, Any]], text: str) -> tuple[Occurrence, ...]:
+    if len(terms) > MAX_LABEL_TERMS:
+        raise BadRecordError(
+            "too_many_terms",
+            f"The label lists {len(terms):,} terms; the limit is {MAX_LABEL_TERMS:,}. "
+            'Split its text into several labels with the same "document".',
+        )
+    occurrences = tuple(_occurrence(term, text, True) for term in terms)
+    depth = 0
+    # An end sorts before a start at the same offset, so terms that only touch do not overlap.
+    for offset, step in sorted(edge for o in occurrences for edge in ((o.start, 1), (o.end, -1))):
+        depth += step
+        if depth > MAX_OVERLAP:
+            raise BadRecordError(
+                "too_many_terms",
+                f"More than {MAX_OVERLAP} terms cover the character at offset {offset}. "
+                "List each term once, and leave out some of the nested ones.",
+            )
+    return occurrences
 
 
 def _occurrence(fields: Mapping[str, Any], text: str, default: bool | None) -> Occurrence:

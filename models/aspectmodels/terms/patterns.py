@@ -50,17 +50,25 @@ class Extents:
 
     def patterns(self, weights: Mapping[str, float]) -> Patterns:
         rounded = {key: round(weight, 2) for key, weight in sorted(weights.items())}
-        extents: dict[str, list[Attributes]] = defaultdict(list)
+        stabilities = {}
         for rows, sign in zip(self._sides, (1, -1), strict=True):
             wanted = {key for key, weight in rounded.items() if weight * sign > 0}
-            for row in rows:
+            extents = defaultdict(list)
+            for number, row in enumerate(rows):
                 for key in wanted.intersection(row):
-                    extents[key].append(row)
+                    extents[key].append(number)
+            stabilities.update(_stabilities(rows, extents))
         return {
-            key: WeightedPattern(weight, self._plus[key], self._minus[key], stability(extents[key]))
+            key: WeightedPattern(weight, self._plus[key], self._minus[key], stabilities[key])
             for key, weight in rounded.items()
-            if key in extents
+            if key in stabilities
         }
+
+
+def _stabilities(rows: Sequence[Attributes], extents: Mapping[str, list[int]]) -> dict[str, float]:
+    """In a text that repeats itself, many keys have one extent, which is measured once."""
+    known = {own: stability([rows[number] for number in own]) for own in set(map(tuple, extents.values()))}
+    return {key: known[tuple(own)] for key, own in extents.items()}
 
 
 def strongest(patterns: Patterns, keys: Iterable[str]) -> list[str]:

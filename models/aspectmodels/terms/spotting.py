@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from aspectmodels.core.records import MAX_OVERLAP
 from aspectmodels.terms.passage import Passage
+
+# In "a a a …" every candidate occurs at every word, so only a few longer than this may overlap.
+SHORT_WORDS = 6
 
 
 class _Node:
@@ -29,12 +33,18 @@ class Spotter:
     def find(self, words: Sequence[str], lemmas: Sequence[str]) -> list[tuple[int, int, str]]:
         """The start, end and candidate of each occurrence. A span has one candidate: words beat lemmas."""
         found = []
+        long_ends: list[int] = []
         first = self._root.following
         for start, opening in enumerate(words):
             if opening not in first and lemmas[start] not in first:
                 continue
             nodes = [self._root]
+            if long_ends:
+                long_ends = [end for end in long_ends if end >= start]
             for end in range(start, len(words)):
+                is_long = end - start >= SHORT_WORDS
+                if is_long and len(long_ends) == MAX_OVERLAP:
+                    break
                 word, lemma, reached = words[end], lemmas[end], []
                 for node in nodes:
                     if word in node.following:
@@ -46,6 +56,8 @@ class Spotter:
                 for node in nodes:
                     if node.term:
                         found.append((start, end + 1, node.term))
+                        if is_long:
+                            long_ends.append(end)
                         break
         return found
 

@@ -1,7 +1,15 @@
 import pytest
 
 from aspectmodels.core.errors import BadRecordError
-from aspectmodels.core.records import Label, Listing, Occurrence, parse_label, parse_listing
+from aspectmodels.core.records import (
+    MAX_LABEL_TERMS,
+    MAX_OVERLAP,
+    Label,
+    Listing,
+    Occurrence,
+    parse_label,
+    parse_listing,
+)
 
 
 def nested(depth):
@@ -68,3 +76,23 @@ def test_a_bad_label_has_a_stable_reason(change, reason):
     with pytest.raises(BadRecordError) as caught:
         parse_label({"id": 1, "text": "The bank", "start": 4, "end": 8, "label": True} | change)
     assert caught.value.reason == reason
+
+
+def listing_terms(spans):
+    return {"id": 1, "text": "a" * 10_000, "terms": [{"start": start, "end": end} for start, end in spans]}
+
+
+@pytest.mark.parametrize(
+    ("limit", "span", "remedy"),
+    [
+        (MAX_LABEL_TERMS, lambda n: (n, n + 1), "Split its text"),
+        (MAX_OVERLAP, lambda n: (0, n + 1), "offset 0"),
+        (MAX_OVERLAP, lambda n: (n, n + 20), f"offset {MAX_OVERLAP}"),
+        (MAX_OVERLAP, lambda n: (3, 5), "List each term once"),
+    ],
+)
+def test_a_label_may_reach_its_limits_and_not_pass_them(limit, span, remedy):
+    assert len(parse_label(listing_terms(map(span, range(limit)))).occurrences) == limit
+    with pytest.raises(BadRecordError, match=remedy) as caught:
+        parse_label(listing_terms(map(span, range(limit + 1))))
+    assert caught.value.reason == "too_many_terms"

@@ -2,12 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from aspectmodels.terms.attributes import paper_attributes, phrase
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.terms.passage import split_spelling
 from aspectmodels.terms.spotting import Spotter
+
+# The negatives that one label of a whole text may imply. Prose implies about one for each token.
+MIN_IMPLIED, IMPLIED_PER_TOKEN, MAX_IMPLIED = 200, 2, 30_000
+
+_Span = TypeVar("_Span")
 
 
 class Example(NamedTuple):
@@ -42,10 +47,18 @@ def gather_examples(labels: Iterable[LabelEvidence], induced: Sequence[str]) -> 
         spotter = candidate_spotter({term: spellings(examples[term]) for term in sorted(examples)}, induced)
         for label in whole_texts:
             listed = {(judged.start, judged.end) for judged in label.judgements}
-            for start, end, term in spotter.find_in(label.passage):
-                if (start, end) not in listed:
-                    examples[term].append(Example(label, start, end, False, False))
+            unlisted = [found for found in spotter.find_in(label.passage) if found[:2] not in listed]
+            for start, end, term in within_budget(label, unlisted):
+                examples[term].append(Example(label, start, end, False, False))
     return dict(sorted(examples.items()))
+
+
+def within_budget(label: LabelEvidence, implied: Sequence[_Span]) -> Sequence[_Span]:
+    """A label's implied negatives or, if they are too many for its text, some at even steps."""
+    budget = min(MAX_IMPLIED, MIN_IMPLIED + IMPLIED_PER_TOKEN * len(label.passage.words))
+    if len(implied) <= budget:
+        return implied
+    return [implied[step * len(implied) // budget] for step in range(budget)]
 
 
 def paper_rows(term: str, examples: Sequence[Example]) -> tuple[list[frozenset[str]], list[frozenset[str]]]:

@@ -10,6 +10,7 @@ from itertools import accumulate, chain
 
 from aspectmodels.core.events import Aspect
 from aspectmodels.terms.labels.evidence import LabelEvidence
+from aspectmodels.terms.labels.examples import within_budget
 from aspectmodels.terms.model import DomainContext
 from aspectmodels.terms.patterns import ANY, Attributes, Extents
 from aspectmodels.terms.spotting import Spotter
@@ -95,7 +96,8 @@ def _judged_spans(label: LabelEvidence, spotter: Spotter) -> dict[tuple[int, int
     judged = {}
     if label.exhaustive:
         found = ((start, end) for start, end, _ in spotter.find_in(label.passage))
-        judged = dict.fromkeys(chain(possible_terms(label.passage), found), False)
+        spans = list(dict.fromkeys(chain(possible_terms(label.passage), found)))
+        judged = dict.fromkeys(within_budget(label, spans), False)
     return judged | {(j.start, j.end): j.label for j in label.judgements}
 
 
