@@ -13,7 +13,7 @@ from aspectstream.state.rows import encode_shard
 
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
-    plan = ["crash outputs-acked", "restart_broker", "replay", "freeze sending", "terminate"]
+    plan = ["terminate", "replay", "crash outputs-acked", "restart_broker", "freeze sending"]
     return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"))
 
 
@@ -30,6 +30,13 @@ def test_the_loss_is_reported_when_the_rebalance_fix_is_off(tmp_path):
 def test_the_long_run_crashes_at_every_step():
     crashed = {fault.split()[1] for seed in range(5) for fault in harness.plan(seed) if "crash" in fault}
     assert crashed == set(get_args(faults.Point)) - {"replay-checkpoint"}
+
+
+def test_reading_the_inputs_again_can_hide_only_the_first_fault_and_each_kind_also_comes_later():
+    rereading = {"replay", "cancel_replay", "expire_offsets"}
+    plans = [harness.plan(seed) for seed in range(20)]
+    later = {fault for plan in plans for fault in plan[3:]}
+    assert later == {fault for plan in plans for fault in plan} - rereading
 
 
 def lose_an_id(records):

@@ -51,8 +51,14 @@ class Cluster(Link):
             board.put(name, incarnation)
         return summarise(board, self.catalogue, extents, self.settings.prefix)
 
-    async def catch_up(self, progress: Callable[[int], None] = lambda _: None) -> None:
-        """Wait until all that was published before this call is in the tables."""
+    async def catch_up(
+        self, progress: Callable[[int], None] = lambda _: None, *, in_worker: bool = False
+    ) -> None:
+        """Wait until all that was published before this call is in the tables.
+
+        A worker knows that one is running, also while a broker's restart keeps heartbeats away.
+        """
+        until = self.until if in_worker else self.until_workers
         for names in (CONSUMED[:2], CONSUMED[2:]):
             board = self.board.copy()
             extents = await self.extents(*names)
@@ -62,7 +68,7 @@ class Cluster(Link):
                 progress(left := sum(lags(self.board, extents).values()))
                 return not left and all(self.board.epoch(name) >= epoch for name, epoch in epochs.items())
 
-            await self.until_workers(caught_up)
+            await until(caught_up)
 
     async def until_workers(self, condition: Callable[[], object]) -> None:
         """Wait for something that only a worker can bring about."""

@@ -113,7 +113,7 @@ class _Run:
         inputs = (topics.LABELS, topics.LISTINGS) if first else (topics.LISTINGS,)
         ranges, warnings = await find_ranges(self._cluster, inputs, self._state.since)
         # Or a record could be replayed before it was ever taken in.
-        await self._cluster.catch_up()
+        await self._cluster.catch_up(in_worker=True)
         total = sum(end - start for start, end in ranges.values())
         await self._save(
             ranges=ranges,
