@@ -67,8 +67,8 @@ class Task:
         self._model = learner.induce(self._counts, preset=preset)
         self._labelled = analyser.analyse([row["text"] for row in pool], "en")
         self._documents = analyser.analyse([row["text"] for row in scored], "en", spelling, preset)
-        finder = aspect_finder(preset, self._model.aspects)
-        self._found = [finder.find(document, finder.usual_min_score) for document in self._documents]
+        finder = aspect_finder(preset, self._model.aspects, self._model.overrides)
+        self._found = finder.find(self._documents, finder.usual_min_score)
         self._singles = [one for at, text in enumerate(self._labelled) for one in self._occurrences(at, text)]
         self.f1, self._right, wrong = self._measure(self._found)
         self._watched = [

@@ -3,6 +3,7 @@
 Example: python -m benchmarks.quality --data DIR
 """
 
+import random
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,15 +26,15 @@ from aspectmodels.model import DomainModel
 from aspectmodels.pipelines import create_analyser
 from aspectmodels.text.orthography import learn_orthography
 
-# The default's rules and word lists were tuned on DOMAINS, and on none of UNSEEN.
 DOMAINS = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
-UNSEEN = ("apartments", "appliances", "beauty", "clothing", "computers", "groceries", "instruments", "toys")
+# The shipped weights are fitted on all of sae. `python -m fitting` measures the default without these.
+LEFT_OUT = ("beauty", "computers", "shoes", "toys")
 REVIEWS = ("laptops", "restaurants")
 VIEWS = ("heads", "simplified", "full", "trees")
 PRESETS: tuple[Preset, ...] = ("paper", "default")
 SYSTEMS = ("noun chunks", *PRESETS)
-PERCENTAGES = (1, 5, 10, 25, 50, 100)
-THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
+PERCENTAGES = (1, 10, 100)
+ADDED = 3000
 
 
 class Quality:
@@ -41,7 +42,9 @@ class Quality:
         self.data = data
         self.score = scorer(data)
         self.analyser = create_analyser()
-        self.gold = {domain: read(data / "sae" / f"{domain}.jsonl") for domain in (*UNSEEN, *DOMAINS)}
+        self.gold = {
+            domain: read(data / "sae" / f"{domain}.jsonl") for domain in sorted({*LEFT_OUT, *DOMAINS})
+        }
         self.models: dict[tuple[str, Preset], DomainModel] = {}
         self.ground_models: dict[str, DomainModel] = {}
 
@@ -68,13 +71,13 @@ class Quality:
                 self.ground_models[domain] = msgspec.structs.replace(model, aspects=ground)
         return model
 
-    def extract(self, rows: list[Row], model: DomainModel, min_score: float | None = None) -> list[Row]:
-        extractor = Extractor(model, self.analyser, version=1, min_score=min_score)
+    def extract(self, rows: list[Row], model: DomainModel) -> list[Row]:
+        extractor = Extractor(model, self.analyser, version=1)
         events: list[Row] = msgspec.to_builtins(extractor.extract([parse_listing(row) for row in rows]))
         return events
 
-    def sae(self, domain: str, model: DomainModel, min_score: float | None = None) -> Row:
-        scores: Row = self.score.sae(self.gold[domain], self.extract(self.gold[domain], model, min_score))
+    def sae(self, domain: str, model: DomainModel) -> Row:
+        scores: Row = self.score.sae(self.gold[domain], self.extract(self.gold[domain], model))
         return scores
 
     def headline(self) -> None:
@@ -86,12 +89,12 @@ class Quality:
                 sae[preset][domain] = self.sae(domain, self.model(domain, preset))
         rows: list[list[object]] = [
             [f"sae, {title}, {view}", *(_mean((sae[s][d] for d in domains), view) for s in SYSTEMS)]
-            for title, domains in (("unseen", UNSEEN), ("tuned", DOMAINS))
+            for title, domains in (("four domains", LEFT_OUT), ("first six", DOMAINS))
             for view in VIEWS
         ]
         rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
         rows.append(["cases passed", *self.cases()])
-        print_table("F1, with no labels", ("", *SYSTEMS), rows)
+        print_table("F1, with no labels. The default was fitted on sae", ("", *SYSTEMS), rows)
         by_domain = [
             [domain, *(" / ".join(str(sae[s][domain][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
             for domain in self.gold
@@ -113,14 +116,34 @@ class Quality:
             outputs.append([self.extract([row], self.model(row["domain"], preset))[0] for row in gold])
         return ["{passed} of {of}".format(**self.score.cases(gold, events)) for events in outputs]
 
-    def thresholds(self) -> None:
-        rows = []
-        for threshold in THRESHOLDS:
-            scores = [self.sae(domain, self.model(domain, "default"), threshold) for domain in DOMAINS]
-            rows.append([str(threshold), *(_mean(scores, "heads", measure) for measure in ("p", "r", "f1"))])
-        print_table(
-            "sae heads by minimum score, default preset", ("score", "precision", "recall", "F1"), rows
-        )
+    def steering(self) -> None:
+        rows = read(self.data / "listings" / "lodging.jsonl")
+        base, real, others = rows[:ADDED], rows[ADDED : 2 * ADDED], rows[2 * ADDED : 2 * ADDED + 300]
+        advert = max(rows[-20:], key=lambda row: len(row["text"]))["text"]
+        coin = random.Random(0)
+
+        def reworded() -> str:
+            return " ".join(word for word in advert.split() if coin.random() > 0.03)
+
+        additions = {
+            "real listings": real,
+            "copies with a new number": [{"id": n, "text": f"Unit {n}. {advert}"} for n in range(ADDED)],
+            "copies that each lack 3% of the words": [{"id": n, "text": reworded()} for n in range(ADDED)],
+        }
+
+        def found(total: Counts) -> set[tuple[object, ...]]:
+            return {
+                (event["id"], aspect["label"], aspect["start"], *(m["end"] for m in aspect["modifiers"]))
+                for event in self.extract(others, learner.induce(total))
+                for aspect in event["aspects"]
+            }
+
+        before = found(counted := self.count(base, "default"))
+        changes = [
+            [name, len(before ^ found(counts.merge(counted, self.count(added, "default"))))]
+            for name, added in additions.items()
+        ]
+        print_table(f"Of {len(before):,} aspects, those changed by {ADDED:,} more", ("", "changed"), changes)
 
     def generalisation(self) -> None:
         full = {domain: self.model(domain, "paper") for domain in DOMAINS}
@@ -131,15 +154,11 @@ class Quality:
         print_table("The gain from generalisation, paper preset", ("patterns", "full recall", *VIEWS), rows)
 
     def corpus_size(self) -> None:
-        blank = [self.sae(domain, DomainModel.blank()) for domain in DOMAINS]
-        rows = [["none", "", "", _mean(blank, "heads"), _mean(blank, "full")]]
+        rows = []
         for percentage in PERCENTAGES:
-            scores = [[self.sae(d, self.model(d, preset, percentage)) for d in DOMAINS] for preset in PRESETS]
-            rows.append(
-                [f"{percentage}%", *(_mean(own, view) for own in scores for view in ("heads", "full"))]
-            )
-        header = ("corpus", *(f"{preset}, {view}" for preset in PRESETS for view in ("heads", "full")))
-        print_table("sae by the share of each corpus that is learned from", header, rows)
+            scores = [self.sae(domain, self.model(domain, "paper", percentage)) for domain in DOMAINS]
+            rows.append([f"{percentage}%", _mean(scores, "heads"), _mean(scores, "full")])
+        print_table("The paper preset by the share of each corpus", ("corpus", "heads", "full"), rows)
 
     def terms(self) -> None:
         print("\nTerm validation, and aspects learned with labels\n")
@@ -152,7 +171,7 @@ def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
 
 
 def main() -> None:
-    parts = ("headline", "thresholds", "generalisation", "corpus_size", "terms")
+    parts = ("headline", "steering", "generalisation", "corpus_size", "terms")
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="print only this part")
     arguments = parser.parse_args()

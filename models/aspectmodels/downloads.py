@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from aspectmodels.core.cache import cache_dir
 from aspectmodels.core.errors import AspectError
 
 FetchProgress = Callable[[int, int], None]
@@ -21,11 +21,6 @@ FetchProgress = Callable[[int, int], None]
 
 class DownloadError(AspectError):
     """A download failed, and left nothing behind."""
-
-
-def cache_dir() -> Path:
-    chosen = os.environ.get("ASPECTSTREAM_CACHE_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("aspectstream")
 
 
 def conda_channel() -> str:

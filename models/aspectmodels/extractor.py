@@ -6,12 +6,12 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
-from aspectmodels.aspects.methods import aspect_finder
-from aspectmodels.aspects.phrases import PHRASE, head_of
+from aspectmodels.aspects.methods import aspect_finder, counted_heads, finding_preset
+from aspectmodels.aspects.overriding import Overrider
 from aspectmodels.core.counts import Counts
 from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
 from aspectmodels.core.records import Listing
-from aspectmodels.learner import ASPECT_LANGUAGE, LABEL_RULES, RULES, analyse_records, count_document
+from aspectmodels.learner import ASPECT_LANGUAGE, LABEL_RULES, RULES, analyse_records, count_documents
 from aspectmodels.model import DomainModel
 from aspectmodels.refine import apply_verdicts
 from aspectmodels.terms.validator import Validator
@@ -36,12 +36,16 @@ class Extractor:
         self._model = model
         self._analyser = analyser
         self._reference = ModelRef(version, model.provisional)
-        self._finder = aspect_finder(model.preset, model.aspects)
-        self._blocked = frozenset(word.lower() for word in model.overrides.block)
+        self._finder = aspect_finder(model.preset, model.aspects, model.overrides)
+        self._overrider = Overrider(model.overrides)
         self._min_score = self._finder.usual_min_score if min_score is None else min_score
+        # A raised minimum applies last, so that it changes no verdict.
+        self._floor = min(self._min_score, self._finder.usual_min_score)
         self._validator = Validator(model.terms, model.preset)
         self._identity = f"{model.digest}/{version}/{self._min_score}"
-        if (rules := (RULES, LABEL_RULES if model.terms.labelled else 1)) != (1, 1):
+        corrected = model.terms.labelled or model.overrides.named()
+        rules = RULES[finding_preset(model.preset, model.aspects)], LABEL_RULES if corrected else 1
+        if rules != (1, 1):
             self._identity += f"/{rules}"
 
     def mismatch(self) -> str | None:
@@ -49,22 +53,25 @@ class Extractor:
         model = self._model
         if model.aspects.words and model.tagger != (tagger := self._analyser.signature(ASPECT_LANGUAGE)):
             return f"was learned with the pipeline {model.tagger}, and is applied with {tagger}"
-        if model.listings and model.rules != RULES:
+        if model.listings and model.rules != RULES[model.preset]:
             return "was learned by a release that reads text otherwise"
+        if (evidence := model.aspects.evidence) and evidence.unread:
+            return f"rests on {evidence.unread:,} listings that an earlier release or another preset counted"
         return None
 
     def process(self, listings: Sequence[Listing]) -> list[Outcome]:
         """Counts and both events, from one tagging."""
+        documents = self._documents(listings)
+        counted, found = count_documents(documents, self._model.preset), self._find(documents)
         outcomes = []
-        for listing, document in self._documents(listings):
-            aspects, validations = self._judge(document, validate=True)
-            counts = count_document(document, self._model.preset)
-            heads = [head_of(key) for key in counts if key[0] == PHRASE]
+        for listing, document, counts, aspects in zip(listings, documents, counted, found, strict=True):
+            aspects, validations = self._judge(document, aspects, validate=True)
+            heads = counted_heads(self._model.preset, counts)
             event_id = self._event_id(listing)
             outcomes.append(
                 Outcome(
                     counts,
-                    self._aspect_event(listing, event_id, aspects),
+                    self._aspect_event(listing, document, event_id, aspects),
                     self._term_event(listing, event_id, validations),
                     len(heads),
                     sum(head not in self._model.aspects.heads for head in heads),
@@ -73,36 +80,40 @@ class Extractor:
         return outcomes
 
     def extract(self, listings: Sequence[Listing]) -> list[AspectEvent]:
-        return [
-            self._aspect_event(listing, self._event_id(listing), self._judge(document, validate=False)[0])
-            for listing, document in self._documents(listings)
-        ]
+        if self._finder.needs_tags or self._model.terms.labelled:
+            documents = self._documents(listings)
+        else:
+            documents = [self._analyser.untagged(listing.text, listing.lang) for listing in listings]
+        events = []
+        for listing, document, found in zip(listings, documents, self._find(documents), strict=True):
+            aspects, _ = self._judge(document, found, validate=False)
+            events.append(self._aspect_event(listing, document, self._event_id(listing), aspects))
+        return events
 
     def validate(self, listings: Sequence[Listing]) -> list[TermEvent]:
+        documents = self._documents(listings)
         return [
-            self._term_event(listing, self._event_id(listing), self._judge(document, validate=True)[1])
-            for listing, document in self._documents(listings)
+            self._term_event(listing, self._event_id(listing), self._judge(document, found, validate=True)[1])
+            for listing, document, found in zip(listings, documents, self._find(documents), strict=True)
         ]
 
-    def _documents(self, listings: Sequence[Listing]) -> list[tuple[Listing, Document]]:
-        documents = analyse_records(self._analyser, listings, self._model.orthography, self._model.preset)
-        return list(zip(listings, documents, strict=True))
+    def _documents(self, listings: Sequence[Listing]) -> list[Document]:
+        return analyse_records(self._analyser, listings, self._model.orthography, self._model.preset)
 
-    def _judge(self, document: Document, *, validate: bool) -> tuple[list[Aspect], list[Validation]]:
-        covered = document.lang == ASPECT_LANGUAGE
-        # A raised minimum applies last, so that it changes no verdict.
-        floor = min(self._min_score, self._finder.usual_min_score)
-        aspects = self._finder.find(document, floor) if covered else []
-        refine = covered and bool(self._model.terms.labelled)
+    def _find(self, documents: Sequence[Document]) -> list[list[Aspect]]:
+        found = iter(self._finder.find([d for d in documents if d.lang == ASPECT_LANGUAGE], self._floor))
+        return [next(found) if document.lang == ASPECT_LANGUAGE else [] for document in documents]
+
+    def _judge(
+        self, document: Document, aspects: list[Aspect], *, validate: bool
+    ) -> tuple[list[Aspect], list[Validation]]:
+        refine = document.lang == ASPECT_LANGUAGE and bool(self._model.terms.labelled)
         validations = self._validator.validate(document, aspects) if validate or refine else []
         if refine:
             aspects = apply_verdicts(self._model.terms, document, aspects, validations)
-        if self._min_score > floor:
+        if self._min_score > self._floor:
             aspects = [aspect for aspect in aspects if aspect.score >= self._min_score]
-        if self._blocked:
-            # Labels, and patterns with a tag for a head, can bring a blocked word back.
-            aspects = [a for a in aspects if self._blocked.isdisjoint((a.head.lemma, a.head.text.lower()))]
-        return aspects, validations
+        return self._overrider.apply(aspects), validations
 
     def _event_id(self, listing: Listing) -> str:
         tagger = self._analyser.signature(listing.lang)
@@ -112,10 +123,14 @@ class Extractor:
         content = msgspec.json.encode((identity, listing), order="deterministic")
         return blake2b(content, digest_size=16).hexdigest()
 
-    def _aspect_event(self, listing: Listing, event_id: str, aspects: Sequence[Aspect]) -> AspectEvent:
+    def _aspect_event(
+        self, listing: Listing, document: Document, event_id: str, aspects: Sequence[Aspect]
+    ) -> AspectEvent:
         note = None
         if listing.lang != ASPECT_LANGUAGE:
             note = f'Aspects are extracted from English only; "{listing.lang}" gets term validations.'
+        elif not aspects and self._finder.is_foreign(document):
+            note = "Aspects are extracted from English only, and this text is in another language."
         return AspectEvent(
             SCHEMA,
             f"a-{event_id}",

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache
 
 from msgspec.structs import replace
 
-from aspectmodels.aspects.methods import aspect_finder, induce_aspects
+from aspectmodels.aspects.default.counting import READ
+from aspectmodels.aspects.methods import aspect_finder, aspect_keys, induce_aspects
 from aspectmodels.aspects.model import AspectModel
-from aspectmodels.aspects.phrases import counted_phrases, phrase_keys, singular
-from aspectmodels.core.counts import Counts
+from aspectmodels.aspects.phrases import singular
+from aspectmodels.core.counts import LISTINGS, Counts
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Label, Listing
@@ -24,10 +25,9 @@ from aspectmodels.text.document import Document
 from aspectmodels.text.tokenizer import tokenize
 
 ASPECT_LANGUAGE = "en"
-LISTINGS = "n"
 # Raise the first when a text would give other counts, or a model other events; the second when only a model
-# with labels would. tests/releases fails if an event changes and its id does not.
-RULES = 1
+# with labels or overrides would. tests/releases fails if an event changes and its id does not.
+RULES: Mapping[Preset, int] = {"paper": 1, "default": 2}
 LABEL_RULES = 2
 _MIN_CANDIDATE_USES = 2
 
@@ -41,14 +41,18 @@ def count_spellings(listing: Listing) -> Counts:
     )
 
 
-def count_document(document: Document, preset: Preset) -> Counts:
-    """All that one listing contributes to its domain's counts."""
-    keys = [LISTINGS, *document.spellings]
-    if document.lang == ASPECT_LANGUAGE:
-        keys += phrase_keys(document, preset)
-    if preset == "default":
-        keys += weak_keys(document)
-    return dict(Counter(keys))
+def count_documents(documents: Sequence[Document], preset: Preset) -> list[Counts]:
+    """All that each listing contributes to its domain's counts."""
+    of_aspects = iter(aspect_keys(preset, [d for d in documents if d.lang == ASPECT_LANGUAGE]))
+    counts = []
+    for document in documents:
+        keys = [LISTINGS, *document.spellings]
+        if document.lang == ASPECT_LANGUAGE:
+            keys += next(of_aspects)
+        if preset == "default":
+            keys += [READ, *weak_keys(document)]
+        counts.append(dict(Counter(keys)))
+    return counts
 
 
 def analyse_records(
@@ -66,7 +70,7 @@ def count_listings(
     analyser: Analyser, listings: Sequence[Listing], orthography: Mapping[str, str], preset: Preset
 ) -> list[Counts]:
     """The second pass, over listings of one domain."""
-    return [count_document(d, preset) for d in analyse_records(analyser, listings, orthography, preset)]
+    return count_documents(analyse_records(analyser, listings, orthography, preset), preset)
 
 
 def read_labels(analyser: Analyser, labels: Sequence[Label]) -> list[LabelEvidence]:
@@ -92,16 +96,21 @@ def induce(
     `tagger` is the signature of the pipeline that the English was counted with.
     """
     overrides = overrides or Overrides()
-    aspects = induce_aspects(preset, counted_phrases(counts), spelling.word_uses(counts), overrides)
-    terms = _terms(counts, labels, aspects, preset, previous.terms if previous else None)
+    aspects = induce_aspects(preset, counts, overrides)
+    terms = _terms(counts, labels, aspects, preset, overrides, previous.terms if previous else None)
     orthography = spelling.learn_orthography(counts)
-    model = DomainModel(preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides, rules=RULES)
-    return replace(model, tagger=tagger) if aspects.words else model
+    model = DomainModel(
+        preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides, rules=RULES[preset]
+    )
+    # msgspec leaves a default out of the JSON only if it is that very object.
+    return replace(model, tagger=tagger) if aspects.words and tagger != model.tagger else model
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:
     """The same aspects with new labels. Only the candidates that a change touches are mined again."""
-    return replace(model, terms=_terms(counts, labels, model.aspects, model.preset, model.terms))
+    return replace(
+        model, terms=_terms(counts, labels, model.aspects, model.preset, model.overrides, model.terms)
+    )
 
 
 def _terms(
@@ -109,16 +118,18 @@ def _terms(
     labels: Iterable[LabelEvidence],
     aspects: AspectModel,
     preset: Preset,
+    overrides: Overrides,
     previous: TermModel | None,
 ) -> TermModel:
-    finder = aspect_finder(preset, aspects)
+    # Compiling one is wasted where there are no labels.
+    finder = cache(lambda: aspect_finder(preset, aspects, overrides))
     return induce_terms(
         counts,
         labels,
         _candidates(aspects),
         preset,
         previous,
-        partial(finder.find, min_score=finder.usual_min_score),
+        lambda document: finder().find([document], finder().usual_min_score)[0],
     )
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from aspectmodels.aspects.methods import induce_aspects
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.core.errors import AspectError, BadModelError
 from aspectmodels.core.overrides import Overrides
@@ -40,9 +39,8 @@ class DomainModel(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @classmethod
     def blank(cls, preset: Preset = "default", overrides: Overrides | None = None) -> "DomainModel":
-        """The model of a domain that nothing is known of: a generic noun-phrase grammar."""
-        overrides = overrides or Overrides()
-        return cls(preset, 0, {}, induce_aspects(preset, (), {}, overrides), TermModel(), overrides)
+        """The model of a domain that nothing is known of."""
+        return cls(preset, 0, {}, AspectModel(), TermModel(), overrides or Overrides())
 
     @property
     def provisional(self) -> bool:

@@ -125,6 +125,7 @@ def _new_aspects(
             negated,
             LABELLED_PATTERN,
             (),
+            term.term,
         )
 
 

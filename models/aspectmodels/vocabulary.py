@@ -4,8 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from aspectmodels.aspects.default.relevance import probability
-from aspectmodels.aspects.model import ModifierCount, ValueCount
+from aspectmodels.aspects.model import ModifierCount, ValueCount, probability
 from aspectmodels.aspects.tally import SHOWN
 from aspectmodels.model import DomainModel
 

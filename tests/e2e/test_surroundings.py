@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from tests.e2e.inside import wait_status
 
-from aspectmodels.pipelines import locate_pipeline
+from aspectmodels.core.cache import cache_dir
+from aspectmodels.pipelines import fetch_vectors, locate_pipeline
+from aspectmodels.text import vectors
 
 SKEWED = """
 import time
@@ -29,9 +31,11 @@ def test_a_worker_is_alive_while_it_beats_whatever_its_clock_says(cluster, skew)
 
 
 def test_french_records_wait_for_their_pipeline_while_english_ones_flow(cluster, tmp_path):
+    fetch_vectors()
     english, french = (Path(locate_pipeline(lang)) for lang in ("en", "fr"))
     (cache := tmp_path / "cache").mkdir()
-    (cache / english.name).symlink_to(english)
+    for folder in (english, cache_dir() / vectors.FOLDER):
+        (cache / folder.name).symlink_to(folder)
     text = "Le corpus contient des phrases."
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

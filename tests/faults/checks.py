@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from aspectmodels import Model
 from aspectmodels.core import counts
+from aspectmodels.core.counts import LISTINGS
 from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
-from aspectmodels.learner import LISTINGS, count_spellings
+from aspectmodels.learner import count_spellings
 from aspectmodels.pipelines import create_analyser
 from aspectstream import topics
 from aspectstream.state.control import Board, Snapshot

@@ -17,7 +17,7 @@ def document(tagged):
 def phrase(tagged, uses=1):
     tokens = document(tagged).sentences[0]
     words, tags = tuple(t.word for t in tokens), tuple(t.tag for t in tokens)
-    return CountedPhrase(words, tags, tokens[-1].lemma, "d", "_", True, uses)
+    return CountedPhrase(words, tags, tokens[-1].lemma, uses)
 
 
 def drawn(aspect):

@@ -159,7 +159,7 @@ def test_the_vocabulary_is_ranked_and_a_diff_names_what_changed(homes_model):
     assert {2, 3} <= {value.value for value in bedroom.values}
     assert "<{CD}, bedroom>" in [pattern.text for pattern in bedroom.patterns]
     old, new = (
-        aspectmodels.learn([f"A garden with a {thing}"]).domains["default"] for thing in ("shed", "pond")
+        aspectmodels.learn([f"A garden with a {thing}"] * 2).domains["default"] for thing in ("shed", "pond")
     )
     assert msgspec.structs.astuple(diff(old, new)) == (("POND",), ("SHED",), ("<{}, pond>",), ("<{}, shed>",))
 

@@ -17,6 +17,7 @@ class HeadReading(Struct, frozen=True, gc=False):
     label: str
     pattern: str
     term_start: int
+    name: str | None = None
 
 
 def build_aspect(
@@ -56,4 +57,5 @@ def build_aspect(
         negated,
         reading.pattern,
         tuple(modifiers),
+        reading.name,
     )

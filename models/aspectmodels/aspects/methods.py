@@ -1,28 +1,48 @@
-"""Each preset's method: how it induces a model, and the finder that applies one."""
+"""Each preset's method: what it counts, how it induces a model, and the finder that applies one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from aspectmodels.aspects.default.finder import PhraseFinder
+from aspectmodels.aspects import phrases
+from aspectmodels.aspects.default import counting
+from aspectmodels.aspects.default.finder import ReaderFinder
 from aspectmodels.aspects.default.induction import induce_vocabulary
 from aspectmodels.aspects.finder import Finder
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.aspects.paper.finder import PatternFinder
 from aspectmodels.aspects.paper.induction import induce_patterns
-from aspectmodels.aspects.phrases import CountedPhrase
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
-
-_FINDERS: dict[Preset, Callable[[AspectModel], Finder]] = {"default": PhraseFinder, "paper": PatternFinder}
-
-
-def induce_aspects(
-    preset: Preset, phrases: Sequence[CountedPhrase], word_uses: Mapping[str, int], overrides: Overrides
-) -> AspectModel:
-    if preset == "paper" and phrases:
-        return induce_patterns(phrases, sum(word_uses.values()), overrides)
-    return induce_vocabulary(phrases, word_uses, overrides)
+from aspectmodels.text.document import Document
+from aspectmodels.text.orthography import word_uses
+from aspectmodels.text.reading.reader import shipped_reader
 
 
-def aspect_finder(preset: Preset, model: AspectModel) -> Finder:
-    """The paper has no cold start, so until it has a pattern the default's generic grammar answers."""
-    return _FINDERS[preset if model.patterns else "default"](model)
+def aspect_keys(preset: Preset, documents: Sequence[Document]) -> Iterable[Iterable[str]]:
+    """The count keys of each English document."""
+    if preset == "paper":
+        return map(phrases.phrase_keys, documents)
+    return map(counting.reading_keys, shipped_reader().read(documents))
+
+
+def counted_heads(preset: Preset, counts: Mapping[str, int]) -> list[str]:
+    return phrases.heads_in(counts) if preset == "paper" else counting.heads_in(counts)
+
+
+def induce_aspects(preset: Preset, counts: Mapping[str, int], overrides: Overrides) -> AspectModel:
+    """Either preset can use what the other counted, so a stream may change between them."""
+    if preset == "default":
+        return induce_vocabulary(counts, overrides)
+    counted = phrases.counted_phrases(counts) + [phrase.counted() for phrase in counting.read_phrases(counts)]
+    words = word_uses(counts).total()
+    return induce_patterns(counted, words, overrides) if counted else AspectModel(words)
+
+
+def finding_preset(preset: Preset, model: AspectModel) -> Preset:
+    """The paper has no cold start, so until it has a pattern the default answers."""
+    return preset if model.patterns else "default"
+
+
+def aspect_finder(preset: Preset, model: AspectModel, overrides: Overrides) -> Finder:
+    return (
+        PatternFinder(model) if finding_preset(preset, model) == "paper" else ReaderFinder(model, overrides)
+    )

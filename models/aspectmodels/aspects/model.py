@@ -1,12 +1,19 @@
 """What induction knows of one domain's aspects. These types are stored in model files."""
 
-from msgspec import Struct, field
+import math
+from typing import NamedTuple
 
-from aspectmodels.text.en.retagging import Role
+from msgspec import UNSET, Struct, UnsetType, field
 
 # A pattern's element is a run of symbols: lower-case words, tags, or one reference to a cluster.
 Element = tuple[str, ...]
 REFERENCE = "@"
+# The odds of a head that an override adds. A blocked one has the opposite.
+CERTAIN = 20.0
+
+
+def probability(odds: float) -> float:
+    return round(1 / (1 + math.exp(-odds)), 3)
 
 
 class AspectPattern(Struct, frozen=True, array_like=True, order=True):
@@ -44,7 +51,8 @@ class ValueCount(Struct, frozen=True):
 class HeadStats(Struct, frozen=True, omit_defaults=True):
     """One head. `odds` are the log-odds that it names a feature, before its occurrence is seen.
 
-    `variant_of` is the lemma whose label it takes; `counted_as`, the one it takes with a number.
+    `variant_of` is the lemma whose label it takes; `counted_as`, the one it takes when it is nested and,
+    with `whenever_counted`, beside any number.
     """
 
     count: int
@@ -53,22 +61,45 @@ class HeadStats(Struct, frozen=True, omit_defaults=True):
     counted_as: str | None = None
     modifiers: tuple[ModifierCount, ...] = ()
     values: tuple[ValueCount, ...] = ()
+    whenever_counted: bool = False
 
 
 class Grammar(Struct, frozen=True):
-    """How the domain's words combine. Pairs are two words joined by a space."""
+    """`names` are a word and a head, joined by a space. Only the first release's models fill the rest."""
 
-    roles: dict[str, Role] = field(default_factory=dict)
+    roles: dict[str, tuple[int, int]] = field(default_factory=dict)
     bonds: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
     counted_features: frozenset[str] = frozenset()
     verbs: frozenset[str] = frozenset()
 
 
+class PairUse(NamedTuple):
+    """Of two neighbours in a phrase: how often they are one modifier, or end it. `cpmi` is in hundredths."""
+
+    together: int
+    joined: int
+    ending: int
+    cpmi: int
+
+
+class Evidence(Struct, frozen=True):
+    """What the second reading is told of a domain.
+
+    `words` has each word's listings as a head, a modifier, another noun, and anything else. `names` takes a
+    fixed name to its usual spelling. `unread` listings were counted by another preset or release.
+    """
+
+    words: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    pairs: dict[str, PairUse] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    unread: int = 0
+
+
 class AspectModel(Struct, frozen=True):
     """`words` is the size of the corpus, and `evaluative` how much it reads like reviews.
 
-    The paper preset learns no `grammar`.
+    The paper preset learns no `grammar` and no `evidence`.
     """
 
     words: int = 0
@@ -76,3 +107,4 @@ class AspectModel(Struct, frozen=True):
     patterns: tuple[ScoredPattern, ...] = ()
     grammar: Grammar | None = field(default_factory=Grammar)
     evaluative: float = 0.0
+    evidence: Evidence | UnsetType = UNSET

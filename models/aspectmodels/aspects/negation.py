@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from aspectmodels.text.document import Sentence
+from aspectmodels.text.document import Sentence, Token
 from aspectmodels.text.en import english
 
 _CUES = english.groups("negation")
 _NOT = _CUES["not"]
 _ALL_CUES = _NOT.union(*(_CUES[kind] for kind in ("denies", "denies-with-of", "absent", "no-value")))
+_LEMMAS = english.table("inflections")
+_POS = {"NN": "NOUN", "NNP": "PROPN", "JJ": "ADJ"}
 _ARTICLES = ("a", "an", "any", "the")
 # "No shortage of storage" promises storage.
 _DOUBLE_NEGATIVES = ("shortage", "lack", "end")
@@ -15,6 +17,14 @@ _DOUBLE_NEGATIVES = ("shortage", "lack", "end")
 
 def may_negate(words: Sequence[str]) -> bool:
     return not _ALL_CUES.isdisjoint(words)
+
+
+def with_lemmas(sentence: Sentence, tags: Sequence[str]) -> Sentence:
+    """As much of a tagger's work as is needed here, from the reader's tags."""
+    return [
+        Token(t.form, t.word, t.start, t.end, tag, _POS.get(tag, ""), _LEMMAS.get(t.word, t.word))
+        for t, tag in zip(sentence, tags, strict=True)
+    ]
 
 
 def is_negated(sentence: Sentence, tags: Sequence[str], first: int, head: int) -> bool:

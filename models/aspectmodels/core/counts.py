@@ -7,6 +7,7 @@ flat mapping lets the service shard, store and sum counts without knowing what t
 from collections.abc import Iterator, Mapping
 
 Counts = dict[str, int]
+LISTINGS = "n"
 
 
 def add(total: Counts, part: Mapping[str, int], sign: int = 1) -> None:

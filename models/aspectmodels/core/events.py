@@ -36,8 +36,8 @@ class Modifier(Struct, frozen=True, omit_defaults=True, gc=False):
     aspect: "Aspect | None" = None
 
 
-class Aspect(Struct, frozen=True, gc=False):
-    """`head` is one word; `term` adds the modifiers that form a fixed name with it."""
+class Aspect(Struct, frozen=True, omit_defaults=True, gc=False):
+    """`head` is one word, and `term` adds the nouns before it. `name` is the thing, in one spelling."""
 
     label: str
     text: str
@@ -49,6 +49,7 @@ class Aspect(Struct, frozen=True, gc=False):
     negated: bool
     pattern: str
     modifiers: tuple[Modifier, ...]
+    name: str | None = None
 
 
 class Hypothesis(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -83,7 +84,7 @@ class Validation(Struct, frozen=True, gc=False):
 
 
 class ModelRef(Struct, frozen=True):
-    """The model that answered. A provisional answer comes from the generic grammar."""
+    """The model that answered. A provisional answer comes from the fitted reader alone."""
 
     version: int
     provisional: bool

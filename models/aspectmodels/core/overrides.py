@@ -1,7 +1,7 @@
 """The user's last word on a domain's heads: a TOML file that adds, blocks and merges them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -17,37 +17,44 @@ _Word = Annotated[str, Meta(min_length=1, max_length=64)]
 
 
 class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
-    """`merge` takes a head to the words that should carry its label."""
+    """Each entry is a head, or a phrase that ends in one. `merge` takes a label to those that carry it."""
 
     add: tuple[_Word, ...] = ()
     block: tuple[_Word, ...] = ()
     merge: dict[_Word, tuple[_Word, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        variants = [word.lower() for words in self.merge.values() for word in words]
-        kept = {word.lower() for word in (*self.add, *self.merge, *variants)}
-        for word in sorted(kept.union(self.block)):
-            if len(word.split()) != 1:
-                raise ValueError(f"{word!r} is not one word, and a head is; give the last word of the phrase")
-        if both := kept.intersection(word.lower() for word in self.block):
+        variants = [_plain(word) for words in self.merge.values() for word in words]
+        kept = {_plain(word) for word in (*self.add, *self.merge, *variants)}
+        if not all(map(_plain, self.named())):
+            raise ValueError("an entry is blank; give a word or a phrase")
+        if both := kept.intersection(map(_plain, self.block)):
             raise ValueError(f"{min(both)!r} is both blocked and kept; remove one of the two")
-        uses = Counter([*variants, *(head.lower() for head in self.merge)])
+        uses = Counter([*variants, *map(_plain, self.merge)])
         if twice := [word for word, count in uses.items() if count > 1]:
             raise ValueError(f"{min(twice)!r} stands twice under [merge]; keep it in one place")
 
     def variants(self) -> dict[str, str]:
         return {word: head for head, words in self.merge.items() for word in words if word != head}
 
-    def in_lemmas(self, lemmas: Mapping[str, str]) -> "Overrides":
-        """In lower case, and with the plurals that `lemmas` knows made singular where that is no clash."""
-        named = {word.lower() for word in (*self.add, *self.block, *self.merge, *self.variants())}
+    def named(self) -> list[str]:
+        return [*self.add, *self.block, *self.merge, *self.variants()]
 
-        def lemma(word: str) -> str:
-            word = word.strip().lower()
-            return word if lemmas.get(word) in named else lemmas.get(word, word)
+    def in_lemmas(self, singular: Callable[[str], str]) -> "Overrides":
+        """In lower case, and with each head made singular where that is no clash."""
+        named = set(map(_plain, self.named()))
+
+        def lemma(phrase: str) -> str:
+            *before, head = phrase.lower().split()
+            short = " ".join([*before, singular(head)])
+            return _plain(phrase) if short in named else short
 
         merge = {lemma(head): tuple(map(lemma, words)) for head, words in self.merge.items()}
         return Overrides(tuple(map(lemma, self.add)), tuple(map(lemma, self.block)), merge)
+
+
+def _plain(phrase: str) -> str:
+    return " ".join(phrase.lower().split())
 
 
 def load_overrides(path: Path) -> dict[str, Overrides]:

@@ -26,12 +26,16 @@ _NO_ORTHOGRAPHY: Mapping[str, str] = MappingProxyType({})
 class Analyser:
     """Loads each language's pipeline on first use. `spacy_model` serves the language that it is of,
     and `locate` gives the name or folder of any other's.
+    `fetch_vectors` brings the rest of what English needs.
 
     Not thread-safe: use it from one thread at a time.
     """
 
-    def __init__(self, locate: Callable[[str], str], spacy_model: str | None = None) -> None:
+    def __init__(
+        self, locate: Callable[[str], str], fetch_vectors: Callable[[], None], spacy_model: str | None = None
+    ) -> None:
         self._locate = locate
+        self._fetch_vectors: Callable[[], None] | None = fetch_vectors
         self._spacy_model = spacy_model
         self._taggers: dict[str, Tagger] = {}
         self._signatures: dict[str, str] = {}
@@ -56,12 +60,20 @@ class Analyser:
         self._tagger(lang).tag([sentence for document in documents for sentence in document.sentences])
         return documents
 
+    def untagged(self, text: str, lang: str) -> Document:
+        """All that the fitted reader needs."""
+        self._tagger(lang)
+        return Document(text, lang, tokenize(text, lang))
+
     def signature(self, lang: str) -> str:
         """The name and a digest of the weights of the language's pipeline, which this loads."""
         self._tagger(lang)
         return self._signatures[lang]
 
     def _tagger(self, lang: str) -> "Tagger":
+        if lang == "en" and self._fetch_vectors:
+            self._fetch_vectors()
+            self._fetch_vectors = None
         if self._spacy_model is not None:
             self._adopt(load_pipeline(self._spacy_model))
             self._spacy_model = None

@@ -1,6 +1,8 @@
 """Tokens, sentences and documents. Tokens point into the untouched text."""
 
+import numpy as np
 from msgspec import Struct, field
+from numpy.typing import NDArray
 
 
 class Token(Struct, gc=False):
@@ -23,6 +25,19 @@ class Token(Struct, gc=False):
 Sentence = list[Token]
 
 
+class Reading(Struct, frozen=True):
+    """The fitted reader's first pass, with a row for each token and for each break around a sentence.
+
+    `sentences` has the English ones, each with its first row. `scores` has a column for each role.
+    """
+
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
+    sentences: list[tuple[int, Sentence]]
+    states: NDArray[np.float32]
+    scores: NDArray[np.float32]
+
+
 class Document(Struct):
     """`spellings` holds the count keys of the words as they were written, before recasing."""
 
@@ -30,3 +45,4 @@ class Document(Struct):
     lang: str
     sentences: list[Sentence]
     spellings: list[str] = field(default_factory=list)
+    reading: Reading | None = None

@@ -42,7 +42,7 @@ def demo(
     import threading
     import webbrowser
 
-    from aspectmodels.pipelines import locate_pipeline
+    from aspectmodels.pipelines import fetch_vectors, locate_pipeline
     from aspectstream.cli.output.commentary import Commentary
     from aspectstream.demo import showcase
     from aspectstream.local.broker import LocalBroker
@@ -60,6 +60,7 @@ def demo(
 
     with suppress(KeyboardInterrupt), ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="aspectstream-demo-")))
+        fetch_vectors()
         if not spacy_model:
             locate_pipeline("en")
         if broker:

@@ -19,6 +19,7 @@ COLUMNS = (
     "qualifiers",
     "quantity",
     "measures",
+    "name",
 )
 
 
@@ -47,6 +48,7 @@ def _rows(aspect: Aspect, parent: Aspect | None) -> Iterator[tuple[object, ...]]
         "; ".join(modifier.text for modifier in qualifiers),
         "; ".join(count.text if count.value is None else quantity(count.value) for count in counts),
         "; ".join(quantity(m.value, m.unit) for m in qualifiers if m.value is not None),
+        aspect.name or "",
     )
     for modifier in aspect.modifiers:
         if modifier.aspect:

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from aspectmodels.downloads import FetchProgress, cache_dir, cached, conda_channel, finish
+from aspectmodels.core.cache import cache_dir
+from aspectmodels.downloads import FetchProgress, cached, conda_channel, finish
 
 KAFKA_VERSION = "4.3.2"
 MIN_JAVA = 17

@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from aspectmodels import pipelines
 from aspectmodels.downloads import DownloadError
@@ -12,38 +15,51 @@ LAST_RETRY_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+
+class _Failure(NamedTuple):
+    why: str
+    fetch: Callable[[], object]
+
 
 class Pipelines:
     """`recoveries` counts those that were fetched after a failure."""
 
     def __init__(self) -> None:
         self.recoveries = 0
-        self._failures: dict[str, str] = {}
+        self._failures: dict[str, _Failure] = {}
 
     def locate(self, lang: str) -> str:
-        if failure := self._failures.get(lang):
-            raise DownloadError(failure)
-        return self._fetch(lang)
+        return self._unless_failed(lang, partial(pipelines.locate_pipeline, lang))
+
+    def fetch_vectors(self) -> None:
+        self._unless_failed("en", pipelines.fetch_vectors)
 
     def warnings(self) -> list[str]:
         failures = self._failures.copy().items()
-        return [f'Records in "{lang}" wait, and the worker keeps trying. {why}' for lang, why in failures]
+        return [f'Records in "{lang}" wait, and the worker keeps trying. {f.why}' for lang, f in failures]
 
     async def retry(self) -> None:
         pause = FIRST_RETRY_SECONDS
         while True:
             await asyncio.sleep(pause)
-            for lang in list(self._failures):
+            for lang, failure in list(self._failures.items()):
                 with suppress(DownloadError):
-                    await asyncio.to_thread(self._fetch, lang)
+                    await asyncio.to_thread(self._fetch, lang, failure.fetch)
                     del self._failures[lang]
                     self.recoveries += 1
             pause = min(2 * pause, LAST_RETRY_SECONDS) if self._failures else FIRST_RETRY_SECONDS
 
-    def _fetch(self, lang: str) -> str:
+    def _unless_failed(self, lang: str, fetch: Callable[[], T]) -> T:
+        if failure := self._failures.get(lang):
+            raise DownloadError(failure.why)
+        return self._fetch(lang, fetch)
+
+    def _fetch(self, lang: str, fetch: Callable[[], T]) -> T:
         try:
-            return pipelines.locate_pipeline(lang)
+            return fetch()
         except DownloadError as error:
             log.error("%s", error)
-            self._failures[lang] = str(error)
+            self._failures[lang] = _Failure(str(error), fetch)
             raise

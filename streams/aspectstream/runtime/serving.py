@@ -39,7 +39,9 @@ class Serving:
 
     def __init__(self, link: Link, metrics: Metrics, overrides: Mapping[str, Overrides]) -> None:
         self.pipelines = Pipelines()
-        self.analyser = Analyser(self.pipelines.locate, link.settings.spacy_model)
+        self.analyser = Analyser(
+            self.pipelines.locate, self.pipelines.fetch_vectors, link.settings.spacy_model
+        )
         self.entries: dict[str, Version] = {}
         self._link = link
         self._metrics = metrics

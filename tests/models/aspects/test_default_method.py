@@ -1,12 +1,12 @@
-"""What the default preset makes of hard text, with the real tagger and a model of the bundled sample."""
+"""What the default preset makes of hard text, with a model of the bundled sample."""
 
 import pytest
-from tests.models.tagged import document, drawn
+from tests.models.tagged import drawn
 
-from aspectmodels.aspects.default.relevance import Usage, evaluativeness, head_odds
-from aspectmodels.aspects.default.variants import counted_abbreviations, spelling_variants
+from aspectmodels.core.records import Listing
+from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
-from aspectmodels.text.en.retagging import Role, repaired_tags
+from aspectmodels.text.en.plurals import singular
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ from aspectmodels.text.en.retagging import Role, repaired_tags
             "A 3 bd 2 ba bungalow with 2-car attached garage",
             "bungalow{bd{#3}, ba{#2}}; garage{car{#2}, attached}",
         ),
-        ("2x dining chairs and 4 x stools", "chairs{#2x, dining}; stools{#4 x}"),
+        ("2x dining chairs and 4 x stools", "chairs{#2, dining}; stools{#4}"),
         ("A bright three bedroom, 4th floor apartment", "apartment{bright, bedroom{#three}, 4th floor}"),
         ("A detached house set in a village", "house{detached}"),
         ("This one comes with a balcony", "balcony"),
@@ -79,13 +79,6 @@ def test_absent_features_are_negated(find, text, expected):
     assert "; ".join(map(drawn, find(text))) == expected
 
 
-def test_a_word_that_often_heads_phrases_can_still_be_a_listed_adjective():
-    sentence = document("with/IN front/JJ and/CC rear/JJ gardens/NNS").sentences[0]
-    sentence[1].classes = "nva"
-    assert repaired_tags(sentence, {"front": Role(50, 47)}) == ["IN", "JJ", "CC", "JJ", "NNS"]
-    assert repaired_tags(sentence[:2], {"front": Role(50, 47)}) == ["IN", "NN"]
-
-
 def test_the_contracts_example_in_every_field(find):
     [aspect] = find("Victorian two bedroom mid terrace property")
     assert (aspect.label, aspect.start, aspect.end, aspect.term.text) == ("PROPERTY", 0, 42, "property")
@@ -105,7 +98,7 @@ def test_a_measure_is_a_qualifier_with_a_value_and_a_unit(find):
     assert (modifier.type, modifier.value, modifier.unit) == ("qualifier", (120, 60, 75), "cm")
 
 
-def test_the_generic_grammar_answers_before_anything_is_learned(find):
+def test_the_reader_answers_before_anything_is_learned(find):
     aspects = find("A three door wardrobe with a large mirror, cash only", DomainModel.blank())
     assert list(map(drawn, aspects)) == ["wardrobe{door{#three}}", "mirror{large}"]
 
@@ -116,38 +109,64 @@ def test_the_minimum_score_lets_doubtful_nouns_in(find, homes_model):
 
 
 def test_a_long_run_of_modifiers_is_cut_to_the_limit(find):
-    assert [len(aspect.modifiers) for aspect in find("large " * 30 + "garden")] == [11]
+    assert [len(aspect.modifiers) for aspect in find("large " * 90 + "garden")] == [24]
 
 
-def test_spellings_share_a_label_and_different_words_never_do():
-    uses = {
-        "garage": 90,
-        "garbage": 2,
-        "bedroom": 90,
-        "bedrom": 2,
-        "place": 90,
-        "plaice": 1,
-        "stay": 90,
-        "satay": 1,
-    }
-    uses |= {"en-suite": 9, "ensuite": 4, "colour": 9, "color": 3, "tour": 9, "tor": 1}
-    assert spelling_variants(uses, {"plaice"}) == {
-        "bedrom": "bedroom",
-        "ensuite": "en-suite",
-        "color": "colour",
-    }
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('Samsung 55" LED TV', 'tv{samsung, 55", led}'),
+        ("Sony Blu-ray player", "player{sony, blu-ray}"),
+        ("Watch with a blue face and luminous hands", "watch; face{blue}; hands{luminous}"),
+        ("Comes with a 2 TB hard drive and a quiet fan", "drive{2 tb, hard}; fan{quiet}"),
+    ],
+)
+def test_a_domain_that_nothing_is_known_of(find, text, expected):
+    assert "; ".join(map(drawn, find(text, DomainModel.blank()))) == expected
 
 
-def test_short_forms_are_read_from_what_they_qualify():
-    nested = {
-        (word, "flat"): count for word, count in (("bedroom", 90), ("bed", 40), ("br", 9), ("bathroom", 20))
-    }
-    nested |= {("room", "flat"): 9, ("seat", "sofa"): 9, ("seatbelt", "car"): 9}
-    assert counted_abbreviations(nested) == {"bed": "bedroom", "br": "bedroom"}
+def test_an_event_names_the_induced_pattern_or_says_that_none_matched(find, homes_model):
+    induced = {str(scored.pattern) for scored in homes_model.domains["realestate"].aspects.patterns}
+    garden, gazebo = find("A large garden with an octagonal gazebo")
+    assert garden.pattern in induced and garden.pattern.endswith("garden>")
+    assert gazebo.pattern == "none"
 
 
-def test_reviews_are_told_from_private_sellers_and_judge_the_price():
-    assert evaluativeness({"i": 4000, "was": 1500, "other": 94_500}) == 1
-    assert evaluativeness({"i": 4000, "was": 300, "other": 95_700}) == 0
-    price = Usage(uses=300, described=150)
-    assert head_odds("price", price, 100_000, 0) < 0 < head_odds("price", price, 100_000, 1)
+def test_a_fixed_name_is_its_own_thing_in_one_spelling(find):
+    aspects = find("A living room, a large room, a sun roof and two sunroofs")
+    assert [(aspect.label, aspect.name) for aspect in aspects] == [
+        ("ROOM", "living room"),
+        ("ROOM", "room"),
+        ("ROOF", "sunroof"),
+        ("SUNROOF", "sunroof"),
+    ]
+
+
+def test_a_word_has_one_singular_whatever_its_sentence():
+    plurals = "tvs=tv shelves=shelf boxes=box glazes=glaze batteries=battery feet=foot en-suites=en-suite"
+    pairs = [pair.split("=") for pair in plurals.split()]
+    assert [[word, singular(word)] for word, _ in pairs] == pairs
+    singulars = ["lens", "gas", "glass", "chassis", "hummus", "canvas", "series"]
+    assert list(map(singular, singulars)) == singulars
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vendo coche en buen estado, todo le funciona bien",
+        "Bel appartement lumineux avec balcon. Cave.",
+        "Schöne helle Wohnung mit Balkon und Garten",
+        "Продам квартиру в центре",
+        "出售二手车",
+    ],
+)
+def test_text_that_is_not_english_gets_an_empty_event_that_says_so(homes_model, analyser, text):
+    [outcome] = Extractor(homes_model.domains["realestate"], analyser, version=1).process([Listing(1, text)])
+    assert (outcome.aspects.aspects, outcome.heads) == ((), 0)
+    assert "another language" in outcome.aspects.note
+
+
+def test_of_a_listing_in_two_languages_the_english_is_read(find):
+    text = "Sunny flat with a balcony.\nPiso soleado con balcón, muy cerca de la playa y del centro."
+    assert list(map(drawn, find(text))) == ["flat{sunny}", "balcony"]
+    assert [aspect.label for aspect in find("Casa del Mar villa with a pool")] == ["VILLA", "POOL"]

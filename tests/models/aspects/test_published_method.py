@@ -27,7 +27,7 @@ CORPUS = [
 
 
 def found(model, tagged):
-    return PatternFinder(model).find(document(tagged), 0)
+    return PatternFinder(model).find([document(tagged)], 0)[0]
 
 
 def test_example_3_clusters_by_lemma_and_abstracts_numbers_and_determiners():
@@ -37,7 +37,7 @@ def test_example_3_clusters_by_lemma_and_abstracts_numbers_and_determiners():
         "A/DT further/JJ double/JJ bedroom/NN",
         "two/CD first/JJ floor/NN bedrooms/NNS",
     ]
-    phrases = counted_phrases({key: 1 for text in texts for key in phrase_keys(document(text), "paper")})
+    phrases = counted_phrases({key: 1 for text in texts for key in phrase_keys(document(text))})
     assert head_counts(phrases) == {"bedroom": 4}
     assert {" ".join(abstract(p.words, p.tags)[:-1]) for p in phrases} == {
         "CD further double",

@@ -1,4 +1,5 @@
 import pytest
+from tests.models.tagged import drawn
 
 import aspectmodels
 from aspectmodels import AspectError, Overrides
@@ -33,6 +34,22 @@ def test_a_blocked_head_does_not_nest(find):
     assert [(modifier.text, modifier.aspect) for modifier in house.modifiers] == [("two storey", None)]
 
 
+def test_blocking_a_head_keeps_what_was_nested_under_it(find):
+    aspects = find("A two bedroom property", DomainModel.blank("default", Overrides(block=("property",))))
+    assert list(map(drawn, aspects)) == ["bedroom{#two}"]
+
+
+def test_overrides_take_phrases(find):
+    phrases = Overrides(("Security  deposits",), ("fire pit",), {"sunroof": ("moon roof",)})
+    text = "It has a power moon roof, a steel roof, a fire pit and a sand pit. Pay the security deposit."
+    assert [(a.label, a.name, a.text) for a in find(text, DomainModel.blank("default", phrases))] == [
+        ("SUNROOF", "sunroof", "power moon roof"),
+        ("ROOF", "roof", "steel roof"),
+        ("PIT", "sandpit", "sand pit"),
+        ("DEPOSIT", "security deposit", "security deposit"),
+    ]
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "homes.toml").write_bytes(b'\xef\xbb\xbfadd = ["lift"]\r\n[merge]\r\nbedroom = ["br"]\r\n')
     assert load_overrides(tmp_path) == {"homes": Overrides(add=("lift",), merge={"bedroom": ("br",)})}
@@ -44,7 +61,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("add = [", "homes.toml"),
         ('blocked = ["a"]', "unknown field `blocked`"),
         ('add = "lift"', "Expected `array`"),
-        ('add = ["living room"]', "not one word"),
+        ('add = [" "]', "is blank"),
         ('add = ["a"]\nblock = ["A"]', "both blocked and kept"),
         ('[merge]\na = ["c"]\nb = ["c"]', "stands twice"),
     ],

@@ -1,77 +1,88 @@
-"""Finds aspects by default: each noun phrase is scored by its head and segmented by the grammar.
+"""Finds aspects by default: the fitted reader reads a text again, with what the model says of its words.
 
-With an empty model this is the generic grammar that answers for a new domain.
+With an empty model this answers for a new domain.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
+
+import numpy as np
 
 from aspectmodels.aspects.building import build_aspect
-from aspectmodels.aspects.default import relevance
-from aspectmodels.aspects.default.phrase_parser import PhraseParser
-from aspectmodels.aspects.default.predicates import predicates
-from aspectmodels.aspects.default.splitting import split_phrases
-from aspectmodels.aspects.model import AspectModel, Grammar
-from aspectmodels.aspects.negation import inherits_negation, is_negated, may_negate
-from aspectmodels.aspects.phrases import noun_lemma, surroundings
-from aspectmodels.aspects.tree import Tree
+from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.default.decoding import Decoder, Phrase, probabilities
+from aspectmodels.aspects.default.describing import Describer
+from aspectmodels.aspects.default.evidence import Witness
+from aspectmodels.aspects.default.insisting import Insistence
+from aspectmodels.aspects.model import AspectModel
+from aspectmodels.aspects.negation import inherits_negation, is_negated, may_negate, with_lemmas
 from aspectmodels.core.events import Aspect
-from aspectmodels.text.document import Document, Sentence
-from aspectmodels.text.en.chunking import letters
-from aspectmodels.text.en.retagging import repaired_tags
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.text.document import Document, Sentence, Token
+from aspectmodels.text.reading.reader import TextReader, groups, shipped_reader
 
-_CACHED_PHRASES = 5_000
+_CACHED_PHRASES = 10_000
 
 
-class PhraseFinder:
+class ReaderFinder:
     usual_min_score = 0.5
+    needs_tags = False
 
-    def __init__(self, model: AspectModel) -> None:
-        self._model = model
-        self._grammar = model.grammar or Grammar()
-        self._parser = PhraseParser(model, self._grammar)
-        self._parse = lru_cache(_CACHED_PHRASES)(self._parser.parse)
+    def __init__(self, model: AspectModel, overrides: Overrides, reader: TextReader | None = None) -> None:
+        self._reader = reader or shipped_reader()
+        self._witness = Witness(model)
+        self._describe = lru_cache(_CACHED_PHRASES)(Describer(model, self._witness.patterns).describe)
+        self._insistence = Insistence(overrides)
 
-    def find(self, document: Document, min_score: float) -> list[Aspect]:
-        text = document.text
-        return [
-            found for sentence in document.sentences for found in self._in_sentence(text, sentence, min_score)
-        ]
+    def find(self, documents: Sequence[Document], min_score: float) -> list[list[Aspect]]:
+        return [found for group in groups(documents) for found in self._in_group(group, min_score)]
 
-    def _in_sentence(self, text: str, sentence: Sentence, min_score: float) -> Iterator[Aspect]:
-        tags = tuple(repaired_tags(sentence, self._grammar.roles))
-        kinds = letters(tags)
-        words = tuple([token.word for token in sentence])
-        has_cue = may_negate(words)
-        end = 0
+    def is_foreign(self, document: Document) -> bool:
+        return bool(document.sentences) and not self._reader.read([document])[0].sentences
+
+    def _in_group(self, documents: Sequence[Document], min_score: float) -> Iterator[list[Aspect]]:
+        readings = self._reader.read(documents)
+        words = tuple(chain.from_iterable(reading.words for reading in readings))
+        tags = tuple(chain.from_iterable(reading.tags for reading in readings))
+        states, sizes = np.concatenate([r.states for r in readings]), [len(r.words) for r in readings]
+        chances = probabilities(
+            self._reader.network.read_again(states, sizes, self._witness.evidence(words, tags))
+        )
+        self._insistence.apply(words, tags, chances)
+        decoder = Decoder(chances, words)
+        for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
+            aspects: list[Aspect] = []
+            for first, sentence in reading.sentences:
+                rows = slice(offset + first, offset + first + len(sentence))
+                if phrases := decoder.phrases(rows.start, rows.stop, min_score):
+                    aspects += self._in_sentence(document.text, sentence, words[rows], tags[rows], phrases)
+            yield aspects
+
+    def _in_sentence(
+        self, text: str, sentence: Sentence, words: Words, tags: Words, phrases: Sequence[Phrase]
+    ) -> Iterator[Aspect]:
+        cued = with_lemmas(sentence, tags) if may_negate(words) else []
         denied_head = None
-        for first, head in split_phrases(sentence, kinds, self._grammar):
-            if first < end:
-                continue
-            negated = has_cue and (
-                is_negated(sentence, tags, first, head)
-                or (denied_head is not None and inherits_negation(sentence, denied_head, first, head))
+        for start, roles, score in phrases:
+            span = slice(start, start + len(roles))
+            tree, own_tags, readings = self._describe(words[span], tags[span], roles)
+            head = start + tree.last
+            negated = bool(cued) and (
+                is_negated(cued, tags, start, head)
+                or (denied_head is not None and inherits_negation(cued, denied_head, start, head))
             )
             denied_head = head if negated else None
-            lemma = noun_lemma(sentence[head], tags[head])
-            odds = self._parser.head(lemma, words[head]).odds
-            if odds <= -relevance.CERTAIN:
-                continue
-            after_feature = head > first and kinds[head - 1] in "NG" and self._is_feature(words[head - 1])
-            odds += relevance.phrase_odds(kinds[first : head + 1], lemma, after_feature)
-            score = relevance.probability(
-                odds + relevance.occurrence_odds(*surroundings(sentence, tags, first, head))
-            )
-            if score < min_score:
-                continue
-            end = head + 1
-            tree, readings = self._parse(words[first:end], tags[first:end], lemma)
-            if not negated and (after := predicates(sentence, kinds, head, lemma, self._grammar)):
-                end = after[-1].last + 1
-                shifted = (Tree(part.first - first, part.last - first) for part in after)
-                tree = tree.with_modifiers(*tree.modifiers, *shifted)
-                readings = self._parser.readings(tree, words[first:end], tags[first:end], lemma)
-            yield build_aspect(text, sentence[first:end], tags[first:end], tree, readings, score, negated)
+            tokens = list(map(_without_times, sentence[span])) if "CD" in own_tags else sentence[span]
+            if negated:
+                # In "Pool: No", the value is the denial.
+                tree = tree.with_modifiers(*(part for part in tree.modifiers if part.last < tree.last))
+            yield build_aspect(text, tokens, own_tags, tree, readings, round(score, 3), negated)
 
-    def _is_feature(self, word: str) -> bool:
-        return word in self._model.heads and self._model.heads[word].odds >= relevance.FEATURE_ODDS
+
+def _without_times(token: Token) -> Token:
+    """The count in "2 x chairs" is the 2."""
+    number = token.word.rstrip("x× ")
+    if number == token.word or not number.isdigit():
+        return token
+    return Token(number, number, token.start, token.start + len(number))

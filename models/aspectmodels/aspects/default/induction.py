@@ -1,97 +1,105 @@
-"""The default induction: a grammar, and for every head its odds, its variants and its patterns."""
+"""The default induction: heads, variants, fixed names, patterns, and the second reading's evidence."""
 
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from aspectmodels.aspects.default.grammar import learn_grammar
-from aspectmodels.aspects.default.grouping import segment, shape
-from aspectmodels.aspects.default.relevance import (
-    CERTAIN,
-    Usage,
-    evaluativeness,
-    head_odds,
-    probability,
-    usages,
-)
-from aspectmodels.aspects.default.variants import counted_abbreviations, spelling_variants
-from aspectmodels.aspects.model import AspectModel, AspectPattern, HeadStats, ScoredPattern
-from aspectmodels.aspects.phrases import CountedPhrase
-from aspectmodels.aspects.tally import SHOWN, ModifierTally
+from aspectmodels.aspects.default.counting import PAST, PERSONAL, READ, ReadPhrase, Seen, recounted, seen_in
+from aspectmodels.aspects.default.names import fixed_names
+from aspectmodels.aspects.default.patterns import induce_patterns, pair_uses, segmented
+from aspectmodels.aspects.default.variants import find_variants
+from aspectmodels.aspects.model import CERTAIN, AspectModel, Evidence, Grammar, HeadStats
+from aspectmodels.aspects.phrases import counted_phrases
+from aspectmodels.aspects.tally import ModifierTally
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.core.counts import LISTINGS, merge
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.text.en.retagging import Role
+from aspectmodels.text.en.plurals import singular
+from aspectmodels.text.orthography import spellings, word_uses
+from aspectmodels.text.reading.reader import shipped_reader
 
-MAX_HEADS = 50_000
+MAX_HEADS, MAX_WORDS = 50_000, 100_000
 
 
-def induce_vocabulary(
-    phrases: Sequence[CountedPhrase], word_uses: Mapping[str, int], overrides: Overrides
-) -> AspectModel:
-    corpus_words = sum(word_uses.values())
-    lemmas = {phrase.words[-1]: phrase.lemma for phrase in phrases if phrase.tags[-1] == "NNS"}
-    overrides = overrides.in_lemmas(lemmas)
-    grammar = learn_grammar(phrases, word_uses)
-    grammar.roles.update(dict.fromkeys(overrides.add, Role(100, 0)))
-    shapes: dict[tuple[tuple[str, ...], tuple[str, ...], str], int] = defaultdict(int)
-    for phrase in phrases:
-        shapes[phrase.words, phrase.tags, phrase.lemma] += phrase.uses
-    trees = {key: segment(key[0], key[1], grammar) for key in shapes}
-    nested: Counter[tuple[str, str]] = Counter()
-    for key, tree in trees.items():
-        for inner in tree.modifiers:
-            if inner.is_aspect:
-                nested[lemmas.get(key[0][inner.last], key[0][inner.last]), key[2]] += shapes[key]
+def induce_vocabulary(counts: Mapping[str, int], overrides: Overrides) -> AspectModel:
+    seen = read = seen_in(counts)
+    if chunks := counted_phrases(counts):
+        seen = seen_in(merge(counts, recounted(chunks, shipped_reader())))
+    unread = counts.get(LISTINGS, 0) - counts.get(READ, 0)
+    if not seen.words:
+        return AspectModel(word_uses(counts).total(), evidence=Evidence(unread=unread))
+    pairs = pair_uses(seen.phrases)
+    trees = [(phrase, segmented(phrase, pairs)) for phrase in seen.phrases]
+    names = {word for word, forms in spellings(counts).items() if word not in forms}
+    heads = _heads(seen, trees, names, overrides.in_lemmas(singular))
+    fixed = fixed_names(trees, seen.words, heads)
+    # Chunks read on their own say nothing of how a word is used.
+    common = sorted((w for w in read.words if sum(read.words[w]) > 1), key=lambda w: (-sum(read.words[w]), w))
+    evidence = Evidence(
+        {word: read.words[word] for word in sorted(common[:MAX_WORDS])},
+        dict(sorted(pairs.items())),
+        fixed,
+        unread,
+    )
+    return AspectModel(
+        word_uses(counts).total(),
+        heads,
+        induce_patterns(trees, heads),
+        Grammar(names=frozenset(name for name in fixed if " " in name)),
+        _evaluativeness(read),
+        evidence,
+    )
 
-    usage = usages(phrases)
-    evaluative = evaluativeness(word_uses)
-    uses = Counter({lemma: seen.uses + seen.in_names for lemma, seen in usage.items()})
-    for (lemma, _), count in nested.items():
-        uses[lemma] += count
-    odds = {lemma: head_odds(lemma, seen, corpus_words, evaluative) for lemma, seen in usage.items()}
-    in_dictionary = {phrase.lemma for phrase in phrases if phrase.in_dictionary}
-    names = {lemma for lemma, seen in usage.items() if seen.named == seen.uses}
-    variants = spelling_variants(uses, in_dictionary | names)
-    counted_as = counted_abbreviations(nested)
-    # A short form that the corpus nearly always counts has no other sense there.
-    for short, long in counted_as.items():
-        if usage.get(short, Usage()).uncounted <= 0.2 * uses[short]:
-            variants[short] = long
-    merged = overrides.variants()
-    for lemma in (*overrides.add, *overrides.block, *overrides.merge, *merged):
+
+def _heads(
+    seen: Seen, trees: Sequence[tuple[ReadPhrase, Tree]], names: set[str], overrides: Overrides
+) -> dict[str, HeadStats]:
+    uses: Counter[str] = Counter()
+    passed_over: Counter[str] = Counter()
+    for word, (as_head, _, as_other_noun, _) in seen.words.items():
+        if as_head or as_other_noun:
+            uses[singular(word)] += as_head
+            passed_over[singular(word)] += as_other_noun
+    uses = Counter({lemma: uses[lemma] for lemma in sorted(+uses, key=lambda w: (-uses[w], w))[:MAX_HEADS]})
+    variants, nested_as, counted = find_variants(uses, trees, seen.rivals, names)
+    merged = {word: head for word, head in overrides.variants().items() if " " not in word + head}
+    named = [word for word in overrides.named() if " " not in word]
+    for lemma in named:
         variants.pop(lemma, None)
-        counted_as.pop(lemma, None)
+        nested_as.pop(lemma, None)
     variants = {lemma: merged.get(usual, usual) for lemma, usual in variants.items()} | merged
-    counted_as = {lemma: variants.get(long, long) for lemma, long in counted_as.items()}
+    nested_as = {lemma: variants.get(long, long) for lemma, long in nested_as.items()}
+
+    odds = {lemma: round(math.log((n + 0.5) / (passed_over[lemma] + 1)), 2) for lemma, n in uses.items()}
     odds |= dict.fromkeys(overrides.add, CERTAIN) | dict.fromkeys(overrides.block, -CERTAIN)
     odds |= {head: max(odds.get(head, 0.0), 2.0) for head in overrides.merge}
-
     tally = ModifierTally()
-    patterns: dict[str, dict[AspectPattern, int]] = defaultdict(lambda: defaultdict(int))
-    for ((words, tags, lemma), count), tree in zip(shapes.items(), trees.values(), strict=True):
-        labels = {tree.last: variants.get(lemma, lemma)}
-        for inner in tree.modifiers:
-            if inner.is_aspect:
-                word = lemmas.get(words[inner.last], words[inner.last])
-                labels[inner.last] = counted_as.get(word) or variants.get(word, word)
+    for phrase, tree in trees:
         for aspect in tree.aspects():
-            tally.add(labels[aspect.last], aspect, words, tags, count)
-            patterns[labels[aspect.last]][shape(aspect, words, tags, labels)] += count
-
-    kept = {*sorted(uses, key=lambda lemma: (-uses[lemma], lemma))[:MAX_HEADS], *merged, *overrides.merge}
-    heads = {
+            lemma = singular(phrase.words[aspect.last])
+            label = (aspect is not tree and nested_as.get(lemma)) or variants.get(lemma, lemma)
+            tally.add(label, aspect, phrase.words, phrase.tags, min(phrase.listings, uses[lemma]))
+    return {
         lemma: HeadStats(
             uses[lemma],
             odds.get(variants.get(lemma, lemma), 0.0),
             variants.get(lemma),
-            counted_as.get(lemma),
+            nested_as.get(lemma),
             tally.modifiers(lemma),
             tally.values(lemma),
+            lemma in counted and lemma in nested_as,
         )
-        for lemma in sorted(kept.union(overrides.add, overrides.block))
+        for lemma in sorted({*uses, *named})
     }
-    listed = [
-        ScoredPattern(pattern, seen[pattern], probability(heads[lemma].odds))
-        for lemma, seen in sorted(patterns.items())
-        if lemma in heads and heads[lemma].odds > 0
-        for pattern in sorted(seen, key=lambda pattern: (-seen[pattern], pattern))[:SHOWN]
-    ]
-    return AspectModel(corpus_words, heads, tuple(listed), grammar, evaluative)
+
+
+def _evaluativeness(seen: Seen) -> float:
+    """From 0 for descriptions to 1 for reviews, which tell in the first person and the past tense.
+
+    Private sellers write "I" too, but seldom "was".
+    """
+    thousands = sum(map(sum, seen.words.values())) / 1000 + 0.2
+    personal, past = (
+        sum(sum(seen.words.get(w, ())) for w in words) / thousands for words in (PERSONAL, PAST)
+    )
+    return round(max(0.0, min(1.0, (personal - 15) / 15, (past - 8) / 8)), 2)

@@ -11,12 +11,12 @@ from aspectmodels.aspects.phrases import CountedPhrase
 COVERAGE = 0.7
 MAX_DISTANCE = 0.2
 NON_CONTENT = frozenset({"CC", "DT", "EX", "IN", "PRP", ",", "HYPH", "POS"})
-_ABSTRACTED = NON_CONTENT | {"CD", "MEASURE"}
+ABSTRACTED = NON_CONTENT | {"CD", "MEASURE"}
 
 
 def abstract(words: Sequence[str], tags: Sequence[str]) -> tuple[str, ...]:
     """Numbers and non-content words become their tags."""
-    return tuple(tag if tag in _ABSTRACTED else word for word, tag in zip(words, tags, strict=True))
+    return tuple(tag if tag in ABSTRACTED else word for word, tag in zip(words, tags, strict=True))
 
 
 def head_counts(phrases: Iterable[CountedPhrase]) -> Counter[str]:

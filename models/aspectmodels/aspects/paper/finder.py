@@ -1,5 +1,7 @@
 """Finds aspects as published: by matching the induced patterns against tagged text."""
 
+from collections.abc import Sequence
+
 from aspectmodels.aspects.building import HeadReading, build_aspect
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.aspects.negation import is_negated
@@ -12,12 +14,19 @@ from aspectmodels.text.document import Document
 class PatternFinder:
     # The published method has cut its patterns already, and keeps all that they match.
     usual_min_score = 0.0
+    needs_tags = True
 
     def __init__(self, model: AspectModel) -> None:
         self._clusters = {lemma: head.variant_of or lemma for lemma, head in model.heads.items()}
         self._matcher = Matcher(model.patterns, self._clusters)
 
-    def find(self, document: Document, min_score: float) -> list[Aspect]:
+    def is_foreign(self, document: Document) -> bool:
+        return False
+
+    def find(self, documents: Sequence[Document], min_score: float) -> list[list[Aspect]]:
+        return [self._in_document(document, min_score) for document in documents]
+
+    def _in_document(self, document: Document, min_score: float) -> list[Aspect]:
         aspects = []
         for sentence in document.sentences:
             tags = [token.tag for token in sentence]

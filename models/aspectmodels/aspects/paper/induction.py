@@ -24,7 +24,7 @@ def induce_patterns(
 ) -> AspectModel:
     lemmas = {phrase.words[-1]: phrase.lemma for phrase in phrases if phrase.tags[-1] == "NNS"}
     sizes = head_counts(phrases)
-    joins = _overridden(cluster(sizes), overrides.in_lemmas(lemmas))
+    joins = _overridden(cluster(sizes), overrides.in_lemmas(lambda word: lemmas.get(word, word)))
     clusters = {lemma: heads[0] for lemma, heads in joins.items()}
 
     def cluster_lemmas(phrase: CountedPhrase, head: str) -> Words:
@@ -73,8 +73,12 @@ def _content(names: Words) -> Words:
 
 
 def _overridden(joins: Mapping[str, list[str]], overrides: Overrides) -> dict[str, list[str]]:
-    merged = overrides.variants()
-    kept = {**joins, **{head: [head] for head in (*overrides.add, *overrides.merge, *merged)}}
+    """Phrases are left to `overriding.py`, but their heads must be clusters for it to find them."""
+    merged = {word: head for word, head in overrides.variants().items() if " " not in word + head}
+    named = (
+        phrase.rpartition(" ")[2] for phrase in (*overrides.add, *overrides.merge, *overrides.variants())
+    )
+    kept = {**joins, **{head: [head] for head in named}}
     renamed = {
         lemma: sorted({merged.get(head, head) for head in heads}.difference(overrides.block))
         for lemma, heads in kept.items()

@@ -46,13 +46,8 @@ class _State:
     accepts: list[ScoredPattern] = field(default_factory=list)
 
 
-class _Path(NamedTuple):
-    """A match so far. It is `ground` if its head is a cluster, not a tag."""
-
-    state: _State
-    first: int
-    nested: tuple[Match, ...]
-    ground: bool
+# A match so far: its state, first token and nested matches, and whether its head is a cluster and not a tag.
+_Path = tuple[_State, int, tuple[Match, ...], bool]
 
 
 class Matcher:
@@ -89,8 +84,8 @@ class Matcher:
             if not tag.startswith("NN"):
                 continue
             # Depth first: what is pushed last is tried first.
-            paths = [
-                _Path(state, last, (), ground)
+            paths: list[_Path] = [
+                (state, last, (), ground)
                 for symbol, ground in ((tag, False), (self._clusters.get(lemmas[last], ""), True))
                 if (state := self._root.steps.get(symbol))
             ]
@@ -106,8 +101,9 @@ class Matcher:
                 at = first - 1
                 if nestable[at] and (step := state.steps.get(REFERENCE + self._clusters[lemmas[at]])):
                     for start, inner in reversed(nestable[at].items()):
-                        paths.append(_Path(step, start, (inner, *nested), ground))
-                for symbol in dict.fromkeys((tags[at], words[at])):
-                    if step := state.steps.get(symbol):
-                        paths.append(_Path(step, at, nested, ground))
+                        paths.append((step, start, (inner, *nested), ground))
+                if step := state.steps.get(tags[at]):
+                    paths.append((step, at, nested, ground))
+                if (step := state.steps.get(words[at])) and words[at] != tags[at]:
+                    paths.append((step, at, nested, ground))
         return found

@@ -86,7 +86,7 @@ const judgement = (validation) =>
 export function analysis({ text, domain, model, aspects, validations, note: remark }) {
   return [
     model.provisional &&
-      notice("warning", `“${domain}” has no learned patterns yet, so a generic grammar answered.`),
+      notice("warning", `“${domain}” has no learned patterns yet, so the fitted reader answered alone.`),
     remark && notice("warning", remark),
     card(`${domain} · ${modelName(model)}`, legend(), h("div.body", {}, highlighted(text, aspects))),
     h(

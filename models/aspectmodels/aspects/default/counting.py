@@ -1,0 +1,170 @@
+"""What the first reading of a listing adds to its domain's counts, and how the sums are read back.
+
+The first reading knows no model, so counts never feed on themselves. A listing counts each key once.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from sys import intern
+from typing import NamedTuple
+from zlib import crc32
+
+from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.default.decoding import Decoder, probabilities
+from aspectmodels.aspects.phrases import CountedPhrase
+from aspectmodels.core.counts import Counts, of_kind
+from aspectmodels.text.document import Document, Reading, Sentence, Token
+from aspectmodels.text.en import english
+from aspectmodels.text.en.plurals import singular
+from aspectmodels.text.reading.reader import TextReader
+from aspectmodels.text.reading.roles import Role
+from aspectmodels.text.vectors import word_vectors
+
+# The kinds of keys. They and the letters below are stored: add to them, never change them.
+READ, WORD, PHRASE, RIVALS = "r", "v", "a", "c"
+USES = AS_HEAD, AS_MODIFIER, AS_OTHER_NOUN, AS_OTHER = "hmnx"
+_SETTING_NAMES = "0123456789abcdef"
+SETTINGS = len(_SETTING_NAMES)
+
+MIN_SCORE = 0.5
+# These tell reviews from descriptions. Other words as common tell nothing of a domain.
+PERSONAL, PAST = ("i", "my", "me", "we"), ("was", "were")
+_COMMONEST_ZIPF = 5.9
+_RIVAL_SIMILARITY = 0.45
+_LINES_AT_ONCE = 50
+
+
+class ReadPhrase(NamedTuple):
+    """A head and what stands before it, in lower case."""
+
+    words: Words
+    tags: Words
+    roles: tuple[int, ...]
+    in_dictionary: bool
+    listings: int
+
+    @property
+    def weight(self) -> int:
+        """A phrase is one wording, so its repeats tell less and less."""
+        return self.listings.bit_length()
+
+    def counted(self) -> CountedPhrase:
+        lemma = singular(self.words[-1])
+        tags = self.tags if lemma == self.words[-1] else (*self.tags[:-1], "NNS")
+        return CountedPhrase(self.words, tags, lemma, self.listings)
+
+
+@dataclass
+class Seen:
+    """`words` has each word's listings for each of the USES. `rivals` are like heads listed side by side."""
+
+    words: dict[str, tuple[int, ...]]
+    phrases: list[ReadPhrase]
+    rivals: Counter[tuple[str, str]]
+
+
+def reading_keys(reading: Reading) -> list[str]:
+    keys: dict[str, str] = {}
+    for found in _by_sentence(reading):
+        keys |= found
+    return [key + setting for key, setting in keys.items()]
+
+
+def heads_in(counts: Mapping[str, int]) -> list[str]:
+    return [singular(key[2:-3]) for key in counts if key[0] == WORD and key[-2] == AS_HEAD]
+
+
+def _by_sentence(reading: Reading) -> Iterator[dict[str, str]]:
+    """Keys, each with what ends it: for a word, one of SETTINGS, chosen by its neighbours."""
+    words, tags = reading.words, reading.tags
+    prefixes, hashes = zip(*map(_key_and_hash, words), strict=True)
+    decoder = Decoder(probabilities(reading.scores), words)
+    for first, sentence in reading.sentences:
+        keys, uses, heads, end = {}, {}, [], first + len(sentence)
+        for offset, roles, _ in decoder.phrases(first, end, MIN_SCORE):
+            start = first + offset
+            head = start + roles.index(Role.HEAD)
+            for at, role in enumerate(roles, start):
+                uses[at] = AS_HEAD if role in (Role.HEAD, Role.INNER_HEAD) else AS_MODIFIER
+            parts = "".join([f"{role:x}" for role in roles[: head - start]])
+            known = "?!"[bool(sentence[head - first].classes)]
+            keys[
+                f"{PHRASE}\t{'|'.join(words[start : head + 1])}\t{' '.join(tags[start:head])}\t{parts}{known}"
+            ] = ""
+            heads.append(words[head])
+        for pair in pairwise(heads):
+            if key := _rivals_key(*pair):
+                keys[key] = ""
+        for at in range(first, end):
+            if prefix := prefixes[at]:
+                use = uses.get(at) or (AS_OTHER_NOUN if tags[at][0] == "N" else AS_OTHER)
+                keys[prefix + use] = _SETTING_NAMES[(hashes[at - 1] // SETTINGS ^ hashes[at + 1]) % SETTINGS]
+        yield keys
+
+
+@lru_cache(maxsize=50_000)
+def _key_and_hash(word: str) -> tuple[str | None, int]:
+    """Numbers and codes hash alike, since copies of an advert often differ in those alone."""
+    tells = word[0].isalpha() and (english.zipf(word) < _COMMONEST_ZIPF or word in PERSONAL or word in PAST)
+    return f"{WORD}\t{word}\t" if tells else None, crc32(word.encode()) if word.isalpha() else 0
+
+
+@lru_cache(maxsize=20_000)
+def _rivals_key(first: str, second: str) -> str | None:
+    first, second = sorted((singular(first), singular(second)))
+    alike = first != second and word_vectors().similarity(first, second) >= _RIVAL_SIMILARITY
+    return f"{RIVALS}\t{first}\t{second}" if alike else None
+
+
+def read_phrases(counts: Mapping[str, int]) -> list[ReadPhrase]:
+    return [
+        ReadPhrase(
+            tuple(map(intern, words.split("|"))),
+            (*map(intern, tags.split()), "NN"),
+            (*(int(role, 16) for role in parts[:-1]), int(Role.HEAD)),
+            parts[-1] == "!",
+            listings,
+        )
+        for (words, tags, parts), listings in of_kind(counts, PHRASE)
+    ]
+
+
+def seen_in(counts: Mapping[str, int]) -> Seen:
+    settings: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for (word, use), listings in of_kind(counts, WORD):
+        settings[word][use[0]].append(listings)
+    words = {word: tuple(_without_copies(own.get(use, [])) for use in USES) for word, own in settings.items()}
+    rivals = Counter({(first, second): listings for (first, second), listings in of_kind(counts, RIVALS)})
+    return Seen(words, read_phrases(counts), rivals)
+
+
+def _without_copies(by_setting: list[int]) -> int:
+    """Copies of a text, and a template's lines, pile up in one setting. None counts far above the median."""
+    middle = SETTINGS // 2
+    most = 2 + 3 * (sorted(by_setting)[-middle] if len(by_setting) >= middle else 0)
+    return sum(min(listings, most) for listings in by_setting)
+
+
+def recounted(phrases: list[CountedPhrase], reader: TextReader) -> Counts:
+    """From the noun chunks that the paper preset or the first release counted, each read on its own."""
+    uses: Counter[Words] = Counter()
+    for phrase in phrases:
+        uses[phrase.words] += phrase.uses
+    repeated, counts = [words for words in uses if uses[words] > 1], Counter[str]()
+    for at in range(0, len(repeated), _LINES_AT_ONCE):
+        text, lines = "", []
+        for words in repeated[at : at + _LINES_AT_ONCE]:
+            line: Sentence = []
+            for word in words:
+                line.append(Token(word, word, len(text), len(text) + len(word), classes="n"))
+                text += word + " "
+            text += "\n"
+            lines.append(line)
+        [reading] = reader.read([Document(text, "en", lines)])
+        for (_, line), keys in zip(reading.sentences, _by_sentence(reading), strict=True):
+            for key, setting in keys.items():
+                counts[key + setting] += uses[tuple(token.word for token in line)]
+    return counts

@@ -1,0 +1,89 @@
+"""What a model knows of a phrase that the reader found: labels, names, terms and patterns."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from aspectmodels.aspects.building import HeadReading
+from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.default.decoding import COUNTS, tree_of
+from aspectmodels.aspects.default.names import NAMING_TAGS, closed_compound
+from aspectmodels.aspects.default.patterns import cluster_names, cluster_of
+from aspectmodels.aspects.model import AspectModel, ScoredPattern
+from aspectmodels.aspects.paper.clustering import abstract
+from aspectmodels.aspects.paper.generalisation import generalise, ground_pattern
+from aspectmodels.aspects.tree import Tree
+from aspectmodels.text.en.plurals import singular
+
+NO_PATTERN = "none"
+
+
+class Describer:
+    def __init__(self, model: AspectModel, patterns: Iterable[ScoredPattern]) -> None:
+        self._heads = model.heads
+        self._clusters = cluster_of(model.heads)
+        self._names = model.evidence.names if model.evidence else {}
+        self._scores = {scored.pattern: scored.score for scored in patterns}
+
+    def describe(
+        self, words: Words, tags: Words, roles: tuple[int, ...]
+    ) -> tuple[Tree, Sequence[str], dict[int, HeadReading]]:
+        """The tree, the tags that type its modifiers, and what is known of each head."""
+        tree = tree_of(roles)
+        typed = list(tags)
+        for aspect in tree.aspects():
+            typed[aspect.last] = "NN"
+        general = abstract(words, typed), cluster_names(words, tree, self._clusters), tuple(typed)
+        readings = {}
+        for aspect in tree.aspects():
+            for part in aspect.modifiers:
+                # A number that counts nothing is a size after its head, and a year or a model before it.
+                if part.first == part.last and tags[part.first] == "CD" and roles[part.first] not in COUNTS:
+                    typed[part.first] = "MEASURE" if part.first > aspect.last else "NNP"
+            lemma = singular(words[aspect.last])
+            label = self._label(
+                lemma, aspect is not tree, any(roles[p.first] in COUNTS for p in aspect.modifiers)
+            )
+            pattern = self._pattern(aspect, *general)
+            name = self._name(words, tags, aspect, lemma)
+            start = _term_start(tags, aspect, name is not None)
+            readings[aspect.last] = HeadReading(
+                lemma, label, pattern, start, name or self._names.get(label, label)
+            )
+        return tree, typed, readings
+
+    def _pattern(self, aspect: Tree, symbols: Words, names: Sequence[str], tags: Words) -> str:
+        """The ground pattern, or else the best of its generalisations. A tag for a head comes last."""
+        if (ground := ground_pattern(aspect, symbols, names)) in self._scores:
+            return str(ground)
+        known = [p for p in generalise(aspect, symbols, names, tags) if p in self._scores]
+        return str(max(known, key=lambda p: (p.head != "NN", self._scores[p], p), default=NO_PATTERN))
+
+    def _label(self, lemma: str, nested: bool, counted: bool) -> str:
+        head = self._heads.get(lemma)
+        if head is None:
+            return lemma
+        if head.counted_as and (nested or (counted and head.whenever_counted)):
+            return head.counted_as
+        return head.variant_of or lemma
+
+    def _name(self, words: Words, tags: Words, aspect: Tree, lemma: str) -> str | None:
+        before = aspect.last - 1
+        if not any(part.last == before and not part.is_aspect for part in aspect.modifiers):
+            return None
+        word = words[before]
+        return (
+            self._names.get(f"{word} {self._clusters.get(lemma, lemma)}")
+            or self._names.get(f"{word} {lemma}")
+            or closed_compound(word, tags[before], lemma)
+        )
+
+
+def _term_start(tags: Words, aspect: Tree, is_named: bool) -> int:
+    """Where the nouns and the fixed name that end in the head begin: "battery life", "hard drive"."""
+    start = aspect.last
+    for part in reversed([part for part in aspect.modifiers if part.last < aspect.last]):
+        naming = NAMING_TAGS.issuperset(tags[part.first : start]) or (is_named and start == aspect.last)
+        if part.is_aspect or part.last != start - 1 or not naming:
+            break
+        start = part.first
+    return start

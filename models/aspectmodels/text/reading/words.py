@@ -1,0 +1,68 @@
+"""What the network is told of each word, and of the breaks between sentences."""
+
+import re
+from zlib import crc32
+
+from aspectmodels.text.document import Document
+from aspectmodels.text.en import english
+from aspectmodels.text.tokenizer import tokenize
+
+# No token holds a space alone, or a line break.
+START, LINE_BREAK, SENTENCE_BREAK = " \n", "\n", " "
+TRAIT_ROWS = 1024
+
+_REPEATS = re.compile(r"(\D)\1{2,}|(0{4})0+")
+
+
+def spelt_words(document: Document) -> list[str]:
+    """The words as the seller cased them, with a break before and after each sentence.
+
+    Feeds often turn a line break into two spaces, so a word after such a gap opens with a space.
+    """
+    text, end = document.text, 0
+    words: list[str] = []
+    for sentence in document.sentences:
+        is_line = text[end : sentence[0].start].strip(" ")
+        words.append(START if not words else LINE_BREAK if is_line else SENTENCE_BREAK)
+        end = sentence[0].start
+        for token in sentence:
+            spelt = text[token.start : token.end]
+            if spelt != token.word and spelt.lower() != token.word:
+                spelt = token.word
+            elif spelt == "-" and token.start > end:
+                spelt = "–"
+            words.append(
+                " " + spelt if token.start > end + 1 and text[end : token.start].isspace() else spelt
+            )
+            end = token.end
+    return [*words, LINE_BREAK]
+
+
+def plain(spelt: str) -> str:
+    return spelt.strip().lower() or spelt
+
+
+def written_tag(spelt: str) -> str:
+    """The tag that the tokenizer gives a number, a measure, a price or an address."""
+    if spelt.isalpha() and spelt.lower() not in english.table("numbers"):
+        return ""
+    sentences = tokenize(spelt)
+    return sentences[0][0].tag if sentences and len(sentences[0]) == 1 else ""
+
+
+def traits(spelt: str) -> list[int]:
+    """Rows of a table: for the word's shape, kind, gap, endings and frequency in general English."""
+    word, after_gap, spelt = plain(spelt), spelt[0] == " ", spelt.strip() or spelt
+    letters = "".join(
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in spelt
+    )
+    case = "lower" if spelt.islower() else "upper" if spelt.isupper() else "title" if spelt.istitle() else ""
+    named = (
+        "shape " + _REPEATS.sub(r"\1\1\2", letters)[:7],
+        f"kind {written_tag(spelt)} {case} {'-' in word} {'0' in letters} {len(word) > 4}",
+        f"gap {after_gap}",
+        f"ending {word[-1:]}",
+        f"ending {word[-3:] if len(word) > 4 else ''}",
+        f"frequency {int(2 * english.zipf(word) + 0.001)}",
+    )
+    return [crc32(name.encode(errors="replace")) % TRAIT_ROWS for name in named]
