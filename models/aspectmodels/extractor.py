@@ -51,8 +51,9 @@ class Extractor:
     def mismatch(self) -> str | None:
         """How the model was learned otherwise than it is applied, as the rest of a sentence about it."""
         model = self._model
-        if model.aspects.words and model.tagger != (tagger := self._analyser.signature(ASPECT_LANGUAGE)):
-            return f"was learned with the pipeline {model.tagger}, and is applied with {tagger}"
+        learned_with = model.tagger or USUAL_TAGGERS[ASPECT_LANGUAGE]
+        if model.aspects.words and learned_with != (tagger := self._analyser.signature(ASPECT_LANGUAGE)):
+            return f"was learned with the pipeline {learned_with}, and is applied with {tagger}"
         if model.listings and model.rules != RULES[model.preset]:
             return "was learned by a release that reads text otherwise"
         if (evidence := model.aspects.evidence) and evidence.unread:

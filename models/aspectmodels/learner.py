@@ -102,8 +102,9 @@ def induce(
     model = DomainModel(
         preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides, rules=RULES[preset]
     )
-    # msgspec leaves a default out of the JSON only if it is that very object.
-    return replace(model, tagger=tagger) if aspects.words and tagger != model.tagger else model
+    return (
+        replace(model, tagger=tagger) if aspects.words and tagger != USUAL_TAGGERS[ASPECT_LANGUAGE] else model
+    )
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:

@@ -17,7 +17,6 @@ from aspectmodels.core.errors import AspectError, BadModelError
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
 from aspectmodels.terms.model import TermModel
-from aspectmodels.text.analyser import USUAL_TAGGERS
 
 FORMAT = 1
 MAX_JSON_BYTES = 2**30
@@ -26,7 +25,10 @@ _HEADER_BYTES = len(_MAGIC) + 2
 
 
 class DomainModel(Struct, frozen=True, dict=True, omit_defaults=True):
-    """One domain's model, from `listings` listings whose English was read by this `tagger` and `rules`."""
+    """One domain's model, from `listings` listings whose English was read by this `tagger` and `rules`.
+
+    None is the usual tagger. msgspec omits a default by identity, which a string loses in another process.
+    """
 
     preset: Preset
     listings: int
@@ -34,7 +36,7 @@ class DomainModel(Struct, frozen=True, dict=True, omit_defaults=True):
     aspects: AspectModel
     terms: TermModel
     overrides: Overrides
-    tagger: str = USUAL_TAGGERS["en"]
+    tagger: str | None = None
     rules: int = 1
 
     @classmethod

@@ -21,7 +21,7 @@ from aspectmodels.text.tokenizer import tokenize
 
 # Model-written and model-labelled, in four domains that the reader was never fitted on.
 LABELLED = list(map(json.loads, Path(__file__).with_name("labelled.jsonl").read_text().splitlines()))
-FLOOR = 80
+FLOOR = 88
 
 
 def links(aspects):

@@ -45,7 +45,7 @@ def test_overrides_take_phrases(find):
     assert [(a.label, a.name, a.text) for a in find(text, DomainModel.blank("default", phrases))] == [
         ("SUNROOF", "sunroof", "power moon roof"),
         ("ROOF", "roof", "steel roof"),
-        ("PIT", "sandpit", "sand pit"),
+        ("PIT", "pit", "sand pit"),
         ("DEPOSIT", "security deposit", "security deposit"),
     ]
 

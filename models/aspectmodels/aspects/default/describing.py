@@ -1,7 +1,6 @@
 """What a model knows of a phrase that the reader found: labels, names, terms and patterns."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from aspectmodels.aspects.building import HeadReading
 from aspectmodels.aspects.cpmi import Words

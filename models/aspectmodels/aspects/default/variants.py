@@ -38,9 +38,11 @@ class _Companies:
         self.counted: Company = defaultdict(Counter)
         self.plain: Company = defaultdict(Counter)
         self.outer: Company = defaultdict(Counter)
+        self.beside: Company = defaultdict(Counter)
         self.with_number: Counter[str] = Counter()
         self.uses: Counter[str] = Counter()
         for phrase, tree in trees:
+            lemmas = {singular(phrase.words[aspect.last]) for aspect in tree.aspects()}
             for aspect in tree.aspects():
                 lemma = singular(phrase.words[aspect.last])
                 lemma, weight = spelt.get(lemma, lemma), phrase.weight
@@ -52,7 +54,12 @@ class _Companies:
                 for word in words:
                     (self.counted if _NUMBER in words else self.plain)[lemma][word] += weight
                 if aspect is not tree:
+                    self.beside[lemma].update(dict.fromkeys(lemmas, weight))
                     self.outer[lemma][singular(phrase.words[-1])] += weight
+
+    def meet(self, short: str, long: str) -> bool:
+        """In "3 br 2 bathroom home", "br" is short for something else."""
+        return self.beside[short][long] >= max(2, 0.02 * self.uses[short])
 
     def nests_alike(self, short: str, long: str) -> bool:
         outer = self.outer[short], self.outer[long]
@@ -106,7 +113,7 @@ def _short_forms(common: Sequence[str], company: _Companies) -> Variants:
     for short in common:
         for long in (long for long in by_initial[short[0]] if _abbreviates(short, long)):
             is_word, plain = _is_word(short), _cosine(company.plain[short], company.plain[long])
-            if is_word and company.uses[long] < 0.2 * company.uses[short]:
+            if company.meet(short, long) or (is_word and company.uses[long] < 0.2 * company.uses[short]):
                 continue
             counted_share = company.with_number[short] / company.uses[short]
             counts_alike = company.counts_alike(short, long)
