@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from aspectmodels.aspects.negation import is_negated
-from aspectmodels.core.events import Aspect, Head, Span, Validation
+from aspectmodels.aspects.status import span_status
+from aspectmodels.core.events import NEGATED, Aspect, Head, Span, Validation
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.reach import Reach
 from aspectmodels.text.document import Document
@@ -35,9 +35,7 @@ def refine(
     kept = [corrected for aspect in aspects for corrected in correction.apply(aspect)]
     # A label on "chain" does not make an aspect of it in "chain guard", where it is a modifier already.
     taken = set() if whole_texts else {at for aspect in kept for at in range(aspect.start, aspect.end)}
-    missed = _new_aspects(
-        document, [term for term in correction.unused() if term.start not in taken], aspects
-    )
+    missed = _new_aspects(document, [term for term in correction.unused() if term.start not in taken])
     return sorted([*kept, *missed], key=lambda aspect: (aspect.start, aspect.end))
 
 
@@ -92,14 +90,11 @@ class _Correction:
         return replace(aspect, text=text, start=start, end=end, term=_as_span(term), score=score)
 
 
-def _new_aspects(
-    document: Document, terms: Sequence[Validation], found: Sequence[Aspect]
-) -> Iterator[Aspect]:
+def _new_aspects(document: Document, terms: Sequence[Validation]) -> Iterator[Aspect]:
     if not terms:
         return
     places = [(sentence, at) for sentence in document.sentences for at in range(len(sentence))]
     starts = [sentence[at].start for sentence, at in places]
-    denied = {at for aspect in found if aspect.negated for at in range(aspect.start, aspect.end)}
     for term in terms:
         sentence, first = places[bisect_right(starts, term.start) - 1]
         last = places[bisect_left(starts, term.end) - 1][1]
@@ -110,10 +105,7 @@ def _new_aspects(
         start, end = max(token.start, term.start), min(token.end, term.end)
         text = document.text[start:end]
         lemma = token.lemma if (start, end) == (token.start, token.end) else text.lower()
-        opening = first
-        while opening and sentence[opening - 1].pos in ("ADJ", "NOUN", "PROPN"):
-            opening -= 1
-        negated = term.start in denied or is_negated(sentence, [t.tag for t in sentence], opening, last)
+        status = span_status(document, token.start, token.end)
         yield Aspect(
             lemma.upper(),
             term.text,
@@ -122,10 +114,11 @@ def _new_aspects(
             Head(text, lemma, start, end),
             _as_span(term),
             term.score,
-            negated,
+            status in NEGATED,
             LABELLED_PATTERN,
             (),
             term.term,
+            status,
         )
 
 

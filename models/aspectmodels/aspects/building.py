@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aspectmodels.aspects.tree import Tree, modifier_type
-from aspectmodels.core.events import Aspect, Head, Modifier, Span
+from aspectmodels.core.events import NEGATED, Aspect, Head, Modifier, Span, Status
 from aspectmodels.text.document import Token
-from aspectmodels.text.quantities import QUANTITY_TAGS, quantity
+from aspectmodels.text.quantities import QUANTITY_TAGS, Quantity, quantity_at
 
 
 class HeadReading(Struct, frozen=True, gc=False):
@@ -27,24 +28,25 @@ def build_aspect(
     tree: Tree,
     readings: Mapping[int, HeadReading],
     score: float,
-    negated: bool,
+    status: Status,
+    offset: int = 0,
 ) -> Aspect:
+    """`tokens` are the sentence. The tree and its tags begin at `offset` in it."""
     reading = readings[tree.last]
     label = reading.label.upper()
     modifiers = []
     for part in tree.modifiers:
-        start, end = tokens[part.first].start, tokens[part.last].end
+        start, end = tokens[offset + part.first].start, tokens[offset + part.last].end
         kind = modifier_type(tags[part.first : part.last + 1])
-        value = unit = nested = None
+        quantity = nested = None
         if part.is_aspect:
-            nested = build_aspect(text, tokens, tags, part, readings, score, negated)
+            nested = build_aspect(text, tokens, tags, part, readings, score, status, offset)
         elif tags[part.first] in QUANTITY_TAGS:
-            value, unit = quantity(tokens[part.first].form, tags[part.first])
-        modifiers.append(
-            Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, value, unit, nested)
-        )
-    head = tokens[tree.last]
-    start, term_start = tokens[tree.first].start, tokens[reading.term_start].start
+            quantity = quantity_at(tokens, offset + part.first, tags[part.first])
+        modifier = Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, aspect=nested)
+        modifiers.append(_with_quantity(modifier, quantity) if quantity else modifier)
+    head = tokens[offset + tree.last]
+    start, term_start = tokens[offset + tree.first].start, tokens[offset + reading.term_start].start
     end = max(head.end, modifiers[-1].end) if modifiers else head.end
     return Aspect(
         label,
@@ -54,8 +56,16 @@ def build_aspect(
         Head(text[head.start : head.end], reading.lemma, head.start, head.end),
         Span(text[term_start : head.end], term_start, head.end),
         score,
-        negated,
+        status in NEGATED,
         reading.pattern,
         tuple(modifiers),
         reading.name,
+        status,
     )
+
+
+def _with_quantity(modifier: Modifier, quantity: Quantity) -> Modifier:
+    # "2000 rooms" are counted, though the number alone looks like a year.
+    is_count = quantity.kind == "year" and modifier.type == "quantifier"
+    kind = "count" if is_count else quantity.kind
+    return replace(modifier, value=quantity.value, unit=quantity.unit, kind=kind, bound=quantity.bound)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aspectmodels.aspects.model import ModifierCount, ValueCount
 from aspectmodels.aspects.tree import Tree, modifier_type
-from aspectmodels.text.quantities import QUANTITY_TAGS, Value, quantity
+from aspectmodels.text.quantities import QUANTITY_TAGS, Value, read_quantity
 
 SHOWN = 30
 
@@ -21,9 +21,10 @@ class ModifierTally:
             text = " ".join(words[span]).replace(" - ", " ").replace(" 's", "'s")
             self._modifiers[head][text, modifier_type(tags[span])] += uses
             if tags[modifier.first] in QUANTITY_TAGS and not modifier.is_aspect:
-                value, unit = quantity(words[modifier.first], tags[modifier.first])
-                if value is not None:
-                    self._values[head][value, unit] += uses
+                quantity = read_quantity(words[modifier.first], tags[modifier.first])
+                # A stored value has no kind, and several numbers in it are dimensions.
+                if quantity and quantity.kind != "range":
+                    self._values[head][quantity.value, quantity.unit] += uses
 
     def modifiers(self, head: str) -> tuple[ModifierCount, ...]:
         seen = self._modifiers.get(head, {})

@@ -8,6 +8,12 @@ SCHEMA = 1
 
 Verdict = Literal["term", "non_term", "undetermined"]
 Basis = Literal["labels", "domain", "weak", "none"]
+Status = Literal["present", "absent", "needed", "possible", "faulty", "nearby"]
+QuantityKind = Literal["count", "measure", "range", "dimensions", "price", "year"]
+Bound = Literal["at_least", "at_most"]
+
+# With these, the item lacks the thing.
+NEGATED: frozenset[Status] = frozenset({"absent", "needed", "possible"})
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -24,7 +30,10 @@ class Head(Struct, frozen=True, gc=False):
 
 
 class Modifier(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A quantifier counts its head. A qualifier may be a measure, or hold a nested aspect."""
+    """A quantifier counts its head. A qualifier may be a measure, or hold a nested aspect.
+
+    `kind` says what sort of quantity `value` is, and `bound` that it is a limit, as in "up to 10 kg".
+    """
 
     type: Literal["qualifier", "quantifier"]
     label: str
@@ -34,10 +43,15 @@ class Modifier(Struct, frozen=True, omit_defaults=True, gc=False):
     value: int | float | tuple[int | float, ...] | None = None
     unit: str | None = None
     aspect: "Aspect | None" = None
+    kind: QuantityKind | None = None
+    bound: Bound | None = None
 
 
 class Aspect(Struct, frozen=True, omit_defaults=True, gc=False):
-    """`head` is one word, and `term` adds the nouns before it. `name` is the thing, in one spelling."""
+    """`head` is one word, and `term` adds the nouns before it. `name` is the thing, in one spelling.
+
+    `status` is what the listing says of the thing. Only events of the first release lack it.
+    """
 
     label: str
     text: str
@@ -50,6 +64,12 @@ class Aspect(Struct, frozen=True, omit_defaults=True, gc=False):
     pattern: str
     modifiers: tuple[Modifier, ...]
     name: str | None = None
+    status: Status | None = None
+
+    @property
+    def known_status(self) -> Status:
+        """The status, or what an event without one implies."""
+        return self.status or ("absent" if self.negated else "present")
 
 
 class Hypothesis(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -4,6 +4,8 @@ import numpy as np
 from msgspec import Struct, field
 from numpy.typing import NDArray
 
+from aspectmodels.core.events import Status
+
 
 class Token(Struct, gc=False):
     """`form` is the normalised spelling that the tagger saw, and `word` is that in lower case.
@@ -39,10 +41,14 @@ class Reading(Struct, frozen=True):
 
 
 class Document(Struct):
-    """`spellings` holds the count keys of the words as they were written, before recasing."""
+    """`spellings` holds the count keys of the words as they were written, before recasing.
+
+    `statuses` has the offsets of each token that is not present, once they are read.
+    """
 
     text: str
     lang: str
     sentences: list[Sentence]
     spellings: list[str] = field(default_factory=list)
     reading: Reading | None = None
+    statuses: list[tuple[int, int, Status]] | None = None

@@ -8,10 +8,23 @@ from dataclasses import dataclass, field
 _INLINE = frozenset(
     {"a", "b", "big", "em", "font", "i", "mark", "small", "span", "strong", "sub", "sup", "u"}
 )
+# What is never closed hides the rest of the text, as in a browser. That also keeps time linear.
 _TAG = re.compile(
-    r"<(script|style)\b[^<>]{0,500}>[^<]*</\1>|</?([a-z][a-z0-9:]{0,15})(?:\s[^<>]{0,1000})?/?>|<!--[^<>]*-->",
-    re.IGNORECASE,
+    r"""<!--.*?(?:-->|\Z)
+    | <(script|style|template|svg)\b[^<>]*+(?<!/)>.*?(?:</\1\s*>|\Z)
+    | </?([a-z][a-z0-9:-]{0,30}+)(?:\s(?:="[^"<]*+"|[^<>])*+)?/?>
+    | <!\[CDATA\[ | \]\]> | <[!?][a-z\[][^<>]*+>
+    # A feed that cuts its texts to a length may cut one in a tag.
+    | </?(?:[a-z][a-z0-9]{0,15}+(?:\s++[\w-]++=[^<>]*+|\s++[a-z]++)?[\s/]*+)?(?:\.\.\.|…)?\s*+\Z""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_CUT_ENTITY = re.compile(r"&(?:#\d{0,6}|nb?s?p?|amp?|quo?t?)\Z")
+# Shop builders' and forums' tags. "[New]" and "[free delivery]" are the seller's words.
+_SHORTCODE = re.compile(
+    r"\[(?P<closes>/)?(?P<name>[a-z][\w-]{0,60}+)(?P<rest>[\s=][^\[\]]*+|/)?(?:\]|\Z)", re.IGNORECASE
+)
+_SETTING = re.compile(r"""=|\s.*?\w=["'“”″\w#]|\s*/$""", re.DOTALL)
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|\{%[^{}]*+\}")
 # Feeds often escape twice, and write line breaks as the two characters "\n".
 _ESCAPE = re.compile(
     r"&(?:amp;){0,2}(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});|\\[rn](?![a-z])"
@@ -51,11 +64,31 @@ def visible_text(source: str) -> VisibleText:
 
     text = _ESCAPE.sub(decode, source) if "&" in source or "\\" in source else source
     if "<" in text:
-        text = _TAG.sub(_blank, text)
+        text = _TAG.sub(lambda tag: _blank(tag[0], tag[2]), text)
+    if "[" in text:
+        text = _without_shortcodes(text)
+    if "{" in text:
+        text = _PLACEHOLDER.sub(lambda placeholder: _blank(placeholder[0]), text)
+    if cut := _CUT_ENTITY.search(text, max(0, len(text) - 8)):
+        text = text[: cut.start()]
     # Few characters need it, and `translate` would look up every one.
     visible.text = _TYPOGRAPHIC.sub(lambda mark: _PLAIN[mark[0]], text)
     return visible
 
 
-def _blank(tag: re.Match[str]) -> str:
-    return (" " if (tag[2] or "").lower() in _INLINE else "\n") * len(tag[0])
+def _without_shortcodes(text: str) -> str:
+    closed = {code["name"].lower() for code in _SHORTCODE.finditer(text) if code["closes"]}
+
+    def hide(code: re.Match[str]) -> str:
+        name = code["name"]
+        is_code = (
+            name.lower() in closed or ("_" in name and name.islower()) or _SETTING.match(code["rest"] or "")
+        )
+        return _blank(code[0], name) if is_code else code[0]
+
+    return _SHORTCODE.sub(hide, text)
+
+
+def _blank(markup: str, name: str | None = None) -> str:
+    """As long as the markup, so that offsets stay."""
+    return (" " if (name or "").lower() in _INLINE else "\n") * len(markup)

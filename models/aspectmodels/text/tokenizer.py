@@ -4,28 +4,36 @@ Every repetition in the pattern is bounded or consumes what it scans, so time is
 """
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from aspectmodels.text.document import Sentence, Token
 from aspectmodels.text.en import english
 from aspectmodels.text.markup import visible_text
-from aspectmodels.text.quantities import MEASURE, NAMED_MEASURE, NUMBER_NAME, NUMERAL
+from aspectmodels.text.quantities.grammar import OPENING, OPENING_WORD, scan
+from aspectmodels.text.quantities.numbers import NUMBER_NAMES
+from aspectmodels.text.quantities.quantity import MEASURE_TAG
+from aspectmodels.text.quantities.units import GLUED_UNITS, any_of
 
-# Tokens that the tokenizer recognises by their shape keep these tags.
-MEASURE_TAG = "MEASURE"
-NUMBER_TAG = "CD"
-PRICE_TAG = "PRICE"
+# Tokens that the tokenizer recognises by their shape keep their tags: this one, and the quantities'.
 ADDRESS_TAG = "ADD"
 
 MAX_WORD_CHARS = 64
 MAX_SENTENCE_TOKENS = 200
 
-_LETTER = r"[^\W\d_]"
 _WORD = r"[^\W_][^\W_]*+(?:[\u0300-\u036f\xad]++[^\W_]*+)*+"
-_NUMBER_START = (
-    "(?:[Oo](?i:ne)|[Tt](?i:w[oe]|h[ri]|en)|[Ff](?i:o[ur]|i)|[Ss](?i:ix|ev)|[Ee](?i:ig|le)|[Nn](?i:in)|[Zz])"
-)
-_PLAIN_WORD = rf"(?!(?={_NUMBER_START}){NUMBER_NAME})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$))"
+_PLAIN_WORD = rf"(?!{OPENING_WORD})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$))"
+# A hyphen joins words, but not a word to a count or a measure. "USB3.0" keeps its decimals.
+_HYPHEN = rf"-(?!{any_of(NUMBER_NAMES)}[ -]|(?<=[^\W\d_]{{2}}-)\d[\d.]{{0,8}}+{any_of(GLUED_UNITS)}\b)"
+_OTHER = rf"""
+      (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[nN]/[aA]\b
+        | [A-Z]&[A-Z]\b | (?<=\d)[A-Za-z]{{2,8}}(?=\d(?:\.\d\d?)?[A-Za-z]{{2}}))
+    | (?P<word>{_WORD}(?:{_HYPHEN}{_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD}|(?<=\d)\.(?=\d){_WORD})*+)
+    | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)
+    | (?P<stop>[.!?…]++)
+    | (?P<mark>-{{2,}}+|[,;:()\[\]"'/&+%$£€\#@=–—-])
+    | (?P<ornament>[^\w \n,;:()\[\]"'/&$£€.!?−-]++|_++|−)
+    | $"""
 # Most of a text is runs of plain words, commas and full stops, which pass the costly branches by.
 _TOKEN = re.compile(
     rf"""[ ]*+(?:
@@ -35,25 +43,14 @@ _TOKEN = re.compile(
       (?P<{ADDRESS_TAG}>(?:https?://|www\.)[^\s<>"|\0]*[^\s<>"|\0.,;:!?)]
         | [\w.+-]{{1,64}}+@[\w-]{{1,64}}+(?:\.[a-zA-Z]{{2,20}}){{1,3}}
         | [\w-]{{2,64}}+\.(?:com|net|org|co\.uk)\b)
-    | (?P<{PRICE_TAG}>[$£€¥₹][ ]?\d[\d,.]{{0,15}}(?<![,.]){_LETTER}{{0,5}}(?!{_LETTER})
-        | \d[\d,.]{{0,15}}+(?:[$£€]|[ ][$£€](?![ ]?\d)|[ ]?(?i:pcm|pw|usd|eur|gbp|euros?|dollars?|bucks)\b))
-    | (?=[\d¼½¾]|\.\d|{_NUMBER_START})(?:
-        (?P<code>24/7|4[xX]4\b|\d{{1,2}}:\d\d(?i:[ap]m)?|\d{{1,4}}(?i:st|nd|rd|th|[ap]m|'?s)\b(?:-{_WORD})*+
-            | \d{{1,4}}-(?i:in)-\d\b | (?i:one-(?=o[fn]|way|time|stop)){_WORD}(?:-{_WORD})*+)
-      | (?P<{MEASURE_TAG}>(?:{MEASURE}|{NAMED_MEASURE})(?:-(?i:old|long|wide|high|tall))?)
-      | (?P<{NUMBER_TAG}>{NUMBER_NAME}|\d{{1,2}}[ ]?[xX×](?=[ ]{_LETTER})
-            | (?>{NUMERAL})(?![^\W_]|-\d{{3}})\+?
-            | \d{{1,2}}(?:\.5)?(?=(?:[a-z]{{2,}}|[A-Z]{_LETTER}+)(?![\d]{{2}})(?:\b|\d[a-z]{{2}}))))
-    | (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[A-Z]&[A-Z]\b)
-    | (?P<word>{_WORD}(?:-(?!{NUMBER_NAME}[ -]){_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD})*+))
-    | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)
-    | (?P<stop>[.!?…]++)
-    | (?P<mark>-{{2,}}+|[,;:()\[\]"'/&+%$£€\#@=–—-])
-    | (?P<ornament>[^\w \n,;:()\[\]"'/&$£€.!?-]++|_++)
-    | $)""",
+    | (?P<code>(?=\d)(?:24/7|4[xX]4\b|\d{{1,2}}:\d\d(?i:[ap]m)?|\d\d?/\d\d?/(?:20)?\d\d\b
+            | \d{{1,4}}(?i:st|nd|rd|th|[ap]m|'?s)\b(?:-{_WORD})*+ | \d{{1,4}}-(?i:in)-\d\b)
+        | (?i:one-(?=o[fn]|way|time|stop)){_WORD}(?:-{_WORD})*+)
+    | (?P<quantity>(?={OPENING})))
+    | {_OTHER})""",
     re.VERBOSE,
 )
-_TAGGED = frozenset({MEASURE_TAG, NUMBER_TAG, PRICE_TAG, ADDRESS_TAG})
+_NO_QUANTITY = re.compile(_OTHER, re.VERBOSE)
 _SILENT_ORNAMENTS = frozenset("®™©")
 _CASE_JOINT = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _ELISION = re.compile(r"(?i)(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'")
@@ -67,13 +64,8 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
     text = visible.text
     sentences: list[Sentence] = []
     tokens: Sentence = []
-    for match in _TOKEN.finditer(text):
-        kind = match.lastgroup
-        if kind is None:
-            continue
-        form = match[kind]
-        end = match.end()
-        start = end - len(form)
+    for kind, start, end in _stretches(text):
+        form = text[start:end]
         ends_sentence = False
         if kind == "plain":
             for word in form.split(" "):
@@ -94,7 +86,7 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
                 ends_sentence = True
         elif tokens or kind != "mark" or form in "(\"'":
             form = form[:MAX_WORD_CHARS]
-            tokens.append(Token(form, form.lower(), start, end, kind if kind in _TAGGED else ""))
+            tokens.append(Token(form, form.lower(), start, end, kind if kind.isupper() else ""))
         if ends_sentence and tokens:
             sentences += _pieces(tokens)
             tokens = []
@@ -105,6 +97,23 @@ def tokenize(source: str, lang: str = "en") -> list[Sentence]:
             for token in sentence:
                 token.start, token.end = visible.source_offset(token.start), visible.source_offset(token.end)
     return sentences
+
+
+def _stretches(text: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each. A kind in capitals is a tag."""
+    end = 0
+    while match := _TOKEN.search(text, end):
+        if match.lastgroup == "quantity":
+            start = match.end()
+            if quantity := scan(text, start):
+                end = quantity.end
+                yield quantity.tag, start, end
+                continue
+            match = _NO_QUANTITY.search(text, start) or match
+        if (kind := match.lastgroup) is None:
+            return
+        start, end = match.span(kind)
+        yield kind, start, end
 
 
 def _pieces(tokens: Sentence) -> list[Sentence]:

@@ -16,11 +16,12 @@ from aspectmodels.aspects.default.describing import Describer
 from aspectmodels.aspects.default.evidence import Witness
 from aspectmodels.aspects.default.insisting import Insistence
 from aspectmodels.aspects.model import AspectModel
-from aspectmodels.aspects.negation import inherits_negation, is_negated, may_negate, with_lemmas
-from aspectmodels.core.events import Aspect
+from aspectmodels.aspects.status import read_statuses, span_status
+from aspectmodels.core.events import NEGATED, Aspect
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.reading.reader import TextReader, groups, shipped_reader
+from aspectmodels.text.reading.roles import Role
 
 _CACHED_PHRASES = 10_000
 
@@ -52,37 +53,44 @@ class ReaderFinder:
         self._insistence.apply(words, tags, chances)
         decoder = Decoder(chances, words)
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
-            aspects: list[Aspect] = []
-            for first, sentence in reading.sentences:
-                rows = slice(offset + first, offset + first + len(sentence))
-                if phrases := decoder.phrases(rows.start, rows.stop, min_score):
-                    aspects += self._in_sentence(document.text, sentence, words[rows], tags[rows], phrases)
-            yield aspects
-
-    def _in_sentence(
-        self, text: str, sentence: Sentence, words: Words, tags: Words, phrases: Sequence[Phrase]
-    ) -> Iterator[Aspect]:
-        cued = with_lemmas(sentence, tags) if may_negate(words) else []
-        denied_head = None
-        for start, roles, score in phrases:
-            span = slice(start, start + len(roles))
-            tree, own_tags, readings = self._describe(words[span], tags[span], roles)
-            head = start + tree.last
-            negated = bool(cued) and (
-                is_negated(cued, tags, start, head)
-                or (denied_head is not None and inherits_negation(cued, denied_head, start, head))
+            found = [
+                (sentence, row, phrase)
+                for first, sentence in reading.sentences
+                for row in [offset + first]
+                for phrase in decoder.phrases(row, row + len(sentence), min_score)
+            ]
+            _read_statuses(
+                document, [(s, phrase) for s, _, phrase in found if phrase[2] >= self.usual_min_score]
             )
-            denied_head = head if negated else None
-            tokens = list(map(_without_times, sentence[span])) if "CD" in own_tags else sentence[span]
-            if negated:
-                # In "Pool: No", the value is the denial.
-                tree = tree.with_modifiers(*(part for part in tree.modifiers if part.last < tree.last))
-            yield build_aspect(text, tokens, own_tags, tree, readings, round(score, 3), negated)
+            yield [self._aspect(document, *place, words, tags) for place in found]
+
+    def _aspect(
+        self, document: Document, sentence: Sentence, row: int, phrase: Phrase, words: Words, tags: Words
+    ) -> Aspect:
+        start, roles, score = phrase
+        rows = slice(row + start, row + start + len(roles))
+        tree, own_tags, readings = self._describe(words[rows], tags[rows], roles)
+        head = sentence[start + tree.last]
+        status = span_status(document, head.start, head.end)
+        tokens = list(map(_without_times, sentence)) if "CD" in own_tags else sentence
+        if status in NEGATED:
+            # In "Pool: No", the value is the denial.
+            tree = tree.with_modifiers(*(part for part in tree.modifiers if part.last < tree.last))
+        return build_aspect(document.text, tokens, own_tags, tree, readings, round(score, 3), status, start)
+
+
+def _read_statuses(document: Document, phrases: Sequence[tuple[Sentence, Phrase]]) -> None:
+    heads, bound = set(), set()
+    for sentence, (start, roles, _) in phrases:
+        heads.add(sentence[start + roles.index(Role.HEAD)].start)
+        if Role.MORE in roles:
+            bound.update([sentence[at].start for at, role in enumerate(roles, start) if role == Role.MORE])
+    read_statuses(document, heads, bound)
 
 
 def _without_times(token: Token) -> Token:
     """The count in "2 x chairs" is the 2."""
-    number = token.word.rstrip("x× ")
+    number = token.word.rstrip("x×* ")
     if number == token.word or not number.isdigit():
         return token
     return Token(number, number, token.start, token.start + len(number))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from aspectmodels.aspects.building import HeadReading, build_aspect
 from aspectmodels.aspects.model import AspectModel
-from aspectmodels.aspects.negation import is_negated
 from aspectmodels.aspects.paper.matching import Matcher
 from aspectmodels.aspects.phrases import noun_lemma
+from aspectmodels.aspects.status import span_status
 from aspectmodels.core.events import Aspect
 from aspectmodels.text.document import Document
 
@@ -43,10 +43,10 @@ class PatternFinder:
                     )
                     for inner in match.walk()
                 }
-                negated = is_negated(sentence, tags, match.first, match.last)
+                status = span_status(document, sentence[match.last].start, sentence[match.last].end)
                 aspects.append(
                     build_aspect(
-                        document.text, sentence, tags, match.tree(), readings, match.scored.score, negated
+                        document.text, sentence, tags, match.tree(), readings, match.scored.score, status
                     )
                 )
         return aspects

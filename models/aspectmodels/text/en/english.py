@@ -8,26 +8,26 @@ from importlib.resources import files
 RAREST_ZIPF = 1.0
 
 
-def _lines(name: str) -> Iterator[list[str]]:
+def rows(name: str) -> Iterator[list[str]]:
     text = files("aspectmodels.text.en").joinpath("data", f"{name}.txt").read_text(encoding="utf-8")
     return (line.split() for line in text.splitlines() if line.strip() and not line.startswith("#"))
 
 
 @cache
 def words(name: str) -> frozenset[str]:
-    return frozenset(word for line in _lines(name) for word in line)
+    return frozenset(word for line in rows(name) for word in line)
 
 
 @cache
 def groups(name: str) -> Mapping[str, frozenset[str]]:
     """Each line of the file is a group's name, followed by its words."""
-    return {line[0]: frozenset(line[1:]) for line in _lines(name)}
+    return {line[0]: frozenset(line[1:]) for line in rows(name)}
 
 
 @cache
 def table(name: str) -> Mapping[str, str]:
     """Each word of `groups`, with the name of its group."""
-    return {word: line[0] for line in _lines(name) for word in line[1:]}
+    return {word: line[0] for line in rows(name) for word in line[1:]}
 
 
 @cache

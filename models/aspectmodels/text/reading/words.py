@@ -5,6 +5,7 @@ from zlib import crc32
 
 from aspectmodels.text.document import Document
 from aspectmodels.text.en import english
+from aspectmodels.text.quantities.numbers import NUMBER_NAMES
 from aspectmodels.text.tokenizer import tokenize
 
 # No token holds a space alone, or a line break.
@@ -44,7 +45,7 @@ def plain(spelt: str) -> str:
 
 def written_tag(spelt: str) -> str:
     """The tag that the tokenizer gives a number, a measure, a price or an address."""
-    if spelt.isalpha() and spelt.lower() not in english.table("numbers"):
+    if spelt.isalpha() and spelt.lower() not in NUMBER_NAMES:
         return ""
     sentences = tokenize(spelt)
     return sentences[0][0].tag if sentences and len(sentences[0]) == 1 else ""

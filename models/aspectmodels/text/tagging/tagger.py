@@ -8,7 +8,8 @@ from spacy.tokens import Doc
 
 from aspectmodels.text.document import Sentence, Token
 from aspectmodels.text.en.dictionary import Dictionary
-from aspectmodels.text.tokenizer import ADDRESS_TAG, MEASURE_TAG, NUMBER_TAG, PRICE_TAG
+from aspectmodels.text.quantities.quantity import MEASURE_TAG, NUMBER_TAG, PRICE_TAG
+from aspectmodels.text.tokenizer import ADDRESS_TAG
 
 # The tagger never saw these as one token, so it is shown a plain word that behaves alike.
 _STAND_INS = {MEASURE_TAG: "10", PRICE_TAG: "10", ADDRESS_TAG: "something"}

@@ -1,0 +1,107 @@
+"""The status of any stretch of a document."""
+
+from bisect import bisect_left
+from collections.abc import Container, Iterator, Sequence
+
+from aspectmodels.aspects.status import layout
+from aspectmodels.aspects.status.clause import Clause
+from aspectmodels.aspects.status.cues import cues
+from aspectmodels.aspects.status.rules import distances, reach
+from aspectmodels.core.events import Status
+from aspectmodels.text.document import Document, Sentence, Token
+from aspectmodels.text.en import english
+from aspectmodels.text.pairs import pairs
+
+_ALMOST = english.groups("grammar")["almost"]
+_ANSWER_TOKENS = 4
+
+
+def span_status(document: Document, start: int, end: int) -> Status:
+    """By character offsets. It is that of the last word, which in a phrase is the head.
+
+    "New" is absent from "like new", unless the span holds both words.
+    """
+    statuses = read_statuses(document) if document.statuses is None else document.statuses
+    at = bisect_left(statuses, (end,)) - 1
+    if at >= 0 and statuses[at][1] > start and statuses[at][1] >= end:
+        return statuses[at][2]
+    text = document.text
+    if text[end - 3 : end].lower() == "new" and text[start:end].lower() in ("new", "brand new"):
+        before = text[max(0, start - 16) : start].lower().replace("-", " ").split()
+        return "absent" if before and before[-1] in _ALMOST else "present"
+    return "present"
+
+
+def read_statuses(
+    document: Document, heads: Container[int] = (), bound: Container[int] = ()
+) -> list[tuple[int, int, Status]]:
+    """Reads the document once, and keeps in it each token that is not present.
+
+    A finder tells where its aspects' `heads` start, and the words that are `bound` to the one before.
+    """
+    found: dict[int, tuple[int, int, Status]] = {}
+    for tokens, status in _Reader(document, heads, bound).reaches():
+        for token in tokens:
+            # The first cue stands: "no broken parts" are absent.
+            found.setdefault(token.start, (token.start, token.end, status))
+    document.statuses = sorted(found.values())
+    return document.statuses
+
+
+class _Reader:
+    def __init__(self, document: Document, heads: Container[int], bound: Container[int]) -> None:
+        self._document, self._heads, self._bound = document, heads, bound
+        reading = document.reading
+        self._rows = {sentence[0].start: row for row, sentence in reading.sentences} if reading else {}
+
+    def reaches(self) -> Iterator[tuple[Sequence[Token], Status]]:
+        document = self._document
+        answers: set[int] | None = None
+        for index, sentence in enumerate(document.sentences):
+            words = tuple([token.word for token in sentence])
+            own = list(cues(words))
+            is_short = len(words) <= _ANSWER_TOKENS
+            if answers is None and ((own and is_short) or _may_answer(words)):
+                answers = set()
+                for pair in pairs(document):
+                    if status := layout.answer(pair):
+                        answers.add(pair.value[0].start)
+                        yield pair.key, status
+            has_measure = "MEASURE" in [token.tag for token in sentence]
+            if not own and not has_measure:
+                continue
+            clause = self._clause(sentence)
+            reaches = [reach(clause, c) for c in own if not answers or sentence[c.first].start not in answers]
+            for status, span in (*reaches, *(distances(clause) if has_measure else ())):
+                yield sentence[span.start : span.stop], status
+            if own and is_short:
+                for at, status in layout.under_heading(document.text, document.sentences, index):
+                    yield self._listed(document.sentences[at]), status
+        for at, follows in layout.crossed(document):
+            sentence = document.sentences[at]
+            yield self._last(sentence) if follows else self._listed(sentence), "absent"
+
+    def _listed(self, sentence: Sentence) -> Sentence:
+        return sentence[: self._clause(sentence).list_after(0, wide=True).stop]
+
+    def _last(self, sentence: Sentence) -> Sentence:
+        span = self._clause(sentence).subject_before(len(sentence))
+        return sentence[span.start : span.stop] or sentence[-1:]
+
+    def _clause(self, sentence: Sentence) -> Clause:
+        """The reader's tags come before the tagger's, which only some commands run."""
+        if reading := self._document.reading:
+            row = self._rows.get(sentence[0].start)
+            tags = ("",) * len(sentence) if row is None else reading.tags[row : row + len(sentence)]
+        else:
+            tags = tuple([token.tag for token in sentence])
+        return Clause(sentence, tags, self._heads, self._bound)
+
+
+def _may_answer(words: Sequence[str]) -> bool:
+    """Whether a "no" stands where a value would. Finding the pairs costs more than asking."""
+    if layout.NO.isdisjoint(words):
+        return False
+    return any(
+        word in layout.NO and (at == 0 or not words[at - 1].isalnum()) for at, word in enumerate(words)
+    )
