@@ -24,10 +24,11 @@ MAX_SENTENCE_TOKENS = 200
 _WORD = r"[^\W_][^\W_]*+(?:[\u0300-\u036f\xad]++[^\W_]*+)*+"
 _PLAIN_WORD = rf"(?!{OPENING_WORD})[A-Za-z][a-z]{{0,30}}+(?=[ ,\n]|\.(?:[ \n]|$))"
 # A hyphen joins words, but not a word to a count or a measure. "USB3.0" keeps its decimals.
-_HYPHEN = rf"-(?!{any_of(NUMBER_NAMES)}[ -]|(?<=[^\W\d_]{{2}}-)\d[\d.]{{0,8}}+{any_of(GLUED_UNITS)}\b)"
+_HYPHEN = rf"-(?!{any_of(NUMBER_NAMES)}[ -]|(?<=\w{{3}}-)(?<!\d{{2}}-)\d[\d.]{{0,8}}+{any_of(GLUED_UNITS)}\b)"
 _OTHER = rf"""
       (?P<initials>(?:[A-Za-z]\.){{2,6}}(?![a-z]{{2}})|[wW]/o\b|[wW]/(?![dD]\b)|[aA]/[cC]\b|[nN]/[aA]\b
-        | [A-Z]&[A-Z]\b | (?<=\d)[A-Za-z]{{2,8}}(?=\d(?:\.\d\d?)?[A-Za-z]{{2}}))
+        | [A-Z]&[A-Z]\b | (?<=\d)[A-Za-z]{{2,8}}(?=\d(?:\.\d\d?)?[A-Za-z]{{2}})
+        | [A-Za-z][a-z]{{2,30}}+(?=\d{{1,4}}\.\d))
     | (?P<word>{_WORD}(?:{_HYPHEN}{_WORD}|'(?!(?i:s|re|ve|ll|d|m)\b){_WORD}|(?<=\d)\.(?=\d){_WORD})*+)
     | (?P<clitic>(?<=\w)'(?i:s|re|ve|ll|d|m)\b)
     | (?P<stop>[.!?…]++)

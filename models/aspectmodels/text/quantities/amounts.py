@@ -12,7 +12,7 @@ _SIGN = re.compile(r"[-−–]|(?i:minus )")
 _UNIT = re.compile(
     rf"""(?P<gap>[ -]?)(?P<unit>
         {any_of(s for s in SPELLINGS if s[-1].isalnum())}(?:(?![^\W_]|'[a-z])|(?=[xX][ ]?\d|[LWHD]\b))
-      | ''|"(?![^\W\dxXLWHD])|(?<![ -])'(?![sS]\b)|[%°℃℉]|[$£€¥₹](?![ ]?\d))""",
+      | ''|"(?![^\W\dxXLWHDlwhd]|[lwhd][a-wyz])|(?<![ -])'(?![sS]\b)|[%°℃℉]|[$£€¥₹](?![ ]?\d))""",
     re.VERBOSE,
 )
 _OF_A = re.compile(r"(?i:(?: of)?[ -]an?)(?=[ -])")
@@ -134,7 +134,7 @@ def _is_inches(text: str, at: int, number: Numeral, end: int) -> bool:
 
 def _is_ambiguous(written: str, number: Numeral, unit: str | None) -> bool:
     if number.style == "doubtful":
-        return unit not in _IN_THOUSANDTHS and number.scale == 1
+        return "," in written or (unit not in _IN_THOUSANDTHS and number.scale == 1)
     if number.style != "fraction":
         return False
     # "2/3 bedrooms" and "3/4 minutes" offer a choice, and "7/10" is a mark or a date.

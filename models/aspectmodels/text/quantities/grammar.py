@@ -28,15 +28,19 @@ OPENING = rf"""[0-9{VULGAR}]|(?:(?<![\w.)!?"'])\.|(?<![\w/+%°"')-])[-−–]\.?
     |{OPENING_WORD}"""
 
 _PRICED = re.compile(rf"({_CURRENCY}) ?")
-_PRICE_ENDING = re.compile(r"[^\W\d_]{1,5}(?![^\W\d_])")
+_PRICE_ENDING = re.compile(r"(?:[a-z]{1,5}|[A-Z]{1,5})(?![^\W\d_])")
 _RENT = re.compile(r" ?(?i:pcm|pw)\b")
 _AXIS_NAME = "length|width|height|depth|diameter|dia"
 _AXIS_BEFORE = re.compile(rf"(?i:\(?(?:{_AXIS_NAME}|[lwhd])\)?[:.]? ?)(?=[\d.{VULGAR}])")
 _AXIS_AFTER = re.compile(
-    rf"\.? ?(?i:\([lwhd]\)|(?:{_AXIS_NAME}|long|wide|high|deep|tall|thick|[lwhd])(?![a-wyz]|:))"
+    rf"\.? ?(?i:\([lwhd]\)|(?:{_AXIS_NAME}|long|wide|high|deep|tall|thick|[lwhd])(?![a-wyz]|:|-[a-z]))"
 )
 _TIMES = re.compile(r"\.? {0,2}[xX×*] {0,2}|[ -](?i:by)[ -]")
-_PACK = re.compile(r"[0-9]{1,3} ?[xX×](?= [^\W_]|[\d.]*\d)|[0-9]{1,3}\*(?=\d)")
+_MORE_SIDES = re.compile(rf"(?:{_TIMES.pattern})[LWHD]?\d")
+# "30W 20D 40H" needs no sign between its sides.
+_LETTERED_SIDE = re.compile(r"(?<=[LWHDlwhd]),? (?=\d[\d./ ]{0,8}+(?:\"|'|cm|mm|in)? ?[LWHDlwhd]\b)")
+_AFTER_LETTERED_SIDE = re.compile(r"""(?i)[\d"' ][lwhd](?:\)? ?[x×*]|,? \d)""")
+_PACK = re.compile(r"(?:100|[0-9][0-9]?)(?: {0,2}[xX×](?= [^\W_]|\.?\d)|\*(?=\d))")
 _PLURAL = re.compile(
     r"(?: (?!(?i:with|and|for|or|in|of|on|is|has|plus)\b)[\w-]+){0,2}? [^\W\d_]{2,}[^\Wsui]s\b", re.I
 )
@@ -156,7 +160,7 @@ def _dimensions(text: str, at: int, first: Amount) -> Scanned | None:
             break
         sides.append(side)
         end = side.end
-        if not (times := _TIMES.match(text, end)):
+        if not (times := _TIMES.match(text, end) or _lettered_side(text, side)):
             break
         joints.append(times[0])
         axis = _AXIS_BEFORE.match(text, times.end())
@@ -169,6 +173,11 @@ def _dimensions(text: str, at: int, first: Amount) -> Scanned | None:
     return Scanned(end, MEASURE_TAG, _quantity("dimensions", sides))
 
 
+def _lettered_side(text: str, side: Amount) -> re.Match[str] | None:
+    is_lettered = not text[side.end - 2].isalpha()
+    return _LETTERED_SIDE.match(text, side.end) if is_lettered else None
+
+
 def _as_side(text: str, found: Amount) -> Amount | None:
     """With its axis. The letters of "30W x 20H" are no watts and hours, but those of "2 x 60W" are."""
     number = found.numeral
@@ -176,14 +185,15 @@ def _as_side(text: str, found: Amount) -> Amount | None:
         return None
     if found.unit in ("W", "h", "l") and found.end - number.end <= 2:
         before = text[max(0, number.end - 16) : number.end]
-        if not (_TIMES.match(text, found.end) or re.search(r"(?i)[\d\"' ][lwhd]\)? ?[x×*]", before)):
+        has_next = _TIMES.match(text, found.end) or _LETTERED_SIDE.match(text, found.end)
+        if not (has_next or _AFTER_LETTERED_SIDE.search(before)):
             return None
         following = _TIMES.match(text, found.end)
         last = amount(text, following.end()) if following else None
         if last and not (last.unit or _AXIS_AFTER.match(text, last.end)):
             return None
         found = found._replace(unit=None, end=number.end)
-    elif found.unit and found.unit != "px" and dimension(found.unit) != "length":
+    elif found.unit and dimension(found.unit) not in ("length", "resolution"):
         return None
     if number.style == "named" and not (found.unit or _TIMES.match(text, found.end)):
         return None
@@ -199,7 +209,7 @@ def _is_pack(text: str, pack: re.Match[str], sides: Scanned) -> bool:
         return False
     count, length = size.value
     is_glued_to_count = pack[0][-2].isdigit() and text[pack.end()] == " "
-    if count == 1 or is_glued_to_count:
+    if count == 1 or is_glued_to_count or length >= 30 * count:
         return count <= 12
     # Prints and frames come in near squares: "5 x 7 in photos".
     is_sheet = count >= 4 and count <= length <= 2 * count
@@ -220,7 +230,7 @@ def _range(text: str, at: int, low: Amount) -> Scanned | None:
     low = _in_scale(low, high)
     if (
         not _rises(low, high)
-        or _TIMES.match(text, high.end)
+        or _MORE_SIDES.match(text, high.end)
         or text[at].isalpha() != text[dash.end()].isalpha()
     ):
         return None

@@ -58,10 +58,18 @@ def unit_of(spelling: str) -> str | None:
 
 
 def any_of(spellings: Iterable[str]) -> str:
-    """A pattern for the longest of them in any case. Branching on the first letter keeps it quick."""
-    ordered = sorted({spelling.lower() for spelling in spellings}, key=lambda s: (s[0], -len(s), s))
-    branches = (
-        re.escape(first) + "(?:" + "|".join(re.escape(s[1:]).replace("_", r"\.?[ /-]?") for s in group) + ")"
-        for first, group in groupby(ordered, key=lambda spelling: spelling[0])
-    )
-    return f"(?i:{'|'.join(branches)})"
+    """A pattern for the longest of them in any case. It branches letter by letter, which keeps it quick."""
+    own = {spelling.lower() for spelling in spellings}
+    branches = [
+        _in_any_case(first) + any_of(spelling[1:] for spelling in group)
+        for first, group in groupby(sorted(own - {""}), key=lambda spelling: spelling[0])
+    ]
+    if len(branches) == 1 and "" not in own:
+        return branches[0]
+    return f"(?:{'|'.join(branches)}){'?' * ('' in own)}" if branches else ""
+
+
+def _in_any_case(letter: str) -> str:
+    if letter == "_":
+        return r"\.?[ /-]?"
+    return f"[{letter}{letter.upper()}]" if letter.upper() != letter else re.escape(letter)
