@@ -18,7 +18,7 @@ Facet = tuple[str, str]
 def facets(aspects: list[dict[str, Any]]) -> Iterator[Facet]:
     """The (facet, value) pairs that a listing should be found under."""
     for aspect in aspects:
-        if aspect["negated"]:  # "no parking" is not a feature
+        if aspect["negated"] or aspect.get("status") in ("faulty", "nearby"):  # as in "no parking"
             continue
         name = aspect["label"].lower()
         yield "feature", name

@@ -34,7 +34,7 @@ def pairs(document: Document) -> list[Pair]:
     free = [sentence for sentence in sentences if sentence[0].start not in taken] if taken else sentences
     is_value = False
     for sentence, following in zip(free, [*free[1:], []], strict=False):
-        own = list(_in_a_row(text, sentence))
+        own = list(row_pairs(text, sentence))
         found += own
         if not is_value and following and (pair := _across(text, sentence, following, bool(own))):
             found.append(pair)
@@ -44,10 +44,13 @@ def pairs(document: Document) -> list[Pair]:
     return sorted(found, key=lambda pair: pair.value[0].start)
 
 
-def _in_a_row(text: str, sentence: Sentence) -> Iterator[Pair]:
+def row_pairs(text: str, sentence: Sentence) -> Iterator[Pair]:
+    """Those within one sentence."""
     colons = [at for at, token in enumerate(sentence) if token.word in _COLONS]
     if not colons:
         yield from _dashed(sentence)
+        if "\t" in text[sentence[0].end : sentence[-1].start]:
+            yield from _tabbed(text, sentence)
         return
     key = _last_key(text, sentence[: colons[0]])
     for colon, following in pairwise([*colons, len(sentence)]):
@@ -66,6 +69,13 @@ def _dashed(sentence: Sentence) -> Iterator[Pair]:
             first = max((i + 1 for i in range(at) if sentence[i].word in _SEPARATORS), default=0)
             if ends and sentence[at + 1].start > sentence[at].end and _is_key(sentence[first:at]):
                 yield Pair(sentence[first:at], [sentence[at + 1]])
+
+
+def _tabbed(text: str, sentence: Sentence) -> Iterator[Pair]:
+    """A table that was pasted as text."""
+    tabs = [at for at in range(1, len(sentence)) if "\t" in text[sentence[at - 1].end : sentence[at].start]]
+    if len(tabs) == 1 and _is_key(sentence[: tabs[0]]) and (value := _trimmed(sentence[tabs[0] :])):
+        yield Pair(sentence[: tabs[0]], value)
 
 
 def _last_key(text: str, tokens: Sentence) -> Sentence:
@@ -131,8 +141,15 @@ def _across(text: str, sentence: Sentence, following: Sentence, has_pairs: bool)
     elif sentence[-1].word == "?":
         key = sentence[:-1] if _is_answer(value) else []
     else:
-        key = sentence if _is_answer(value) or ":" in text[sentence[-1].end : following[0].start][:8] else []
+        key = sentence if _is_answer(value) or _are_two_columns(text, sentence, following) else []
     return Pair(key, value) if value and _is_key(key) else None
+
+
+def _are_two_columns(text: str, left: Sentence, right: Sentence) -> bool:
+    """Whether the two, with a bar between them, fill a line."""
+    before, after = text[max(0, left[0].start - 4) : left[0].start], text[right[-1].end : right[-1].end + 4]
+    is_line = left[0].start <= 2 or "\n" in before
+    return is_line and text[left[-1].end : right[0].start].strip() == "|" and after.strip(" |")[:1] in "\r\n"
 
 
 def _in_tables(text: str, sentences: Sequence[Sentence]) -> Iterator[Pair]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from aspectmodels.core.events import Aspect, AspectEvent
+from aspectmodels.core.events import Aspect, AspectEvent, Modifier
 
 COLUMNS = (
     "id",
@@ -20,7 +20,9 @@ COLUMNS = (
     "quantity",
     "measures",
     "name",
+    "status",
 )
+_BOUNDS = {"at_least": "at least ", "at_most": "up to ", None: ""}
 
 
 def aspect_rows(events: Iterable[AspectEvent]) -> Iterator[tuple[object, ...]]:
@@ -46,16 +48,25 @@ def _rows(aspect: Aspect, parent: Aspect | None) -> Iterator[tuple[object, ...]]
         aspect.score,
         parent.label if parent else "",
         "; ".join(modifier.text for modifier in qualifiers),
-        "; ".join(count.text if count.value is None else quantity(count.value) for count in counts),
-        "; ".join(quantity(m.value, m.unit) for m in qualifiers if m.value is not None),
+        "; ".join(count.text if count.value is None else amount(count) for count in counts),
+        "; ".join(amount(m) for m in qualifiers if m.value is not None),
         aspect.name or "",
+        aspect.known_status,
     )
     for modifier in aspect.modifiers:
         if modifier.aspect:
             yield from _rows(modifier.aspect, aspect)
 
 
-def quantity(value: float | tuple[float, ...], unit: str | None = None) -> str:
+def amount(modifier: Modifier) -> str:
+    """As in "10 to 12 kg" and "up to 6". A spreadsheet would take "10-12" for a date."""
+    if modifier.value is None:
+        return ""
+    joint = " to " if modifier.kind == "range" else " x "
+    return _BOUNDS[modifier.bound] + quantity(modifier.value, modifier.unit, joint)
+
+
+def quantity(value: float | tuple[float, ...], unit: str | None = None, joint: str = " x ") -> str:
     """As in 2, 850 sqft and 120 x 60 cm."""
-    numbers = " x ".join(f"{number:.15g}" for number in (value if isinstance(value, tuple) else (value,)))
+    numbers = joint.join(f"{number:.15g}" for number in (value if isinstance(value, tuple) else (value,)))
     return f"{numbers} {unit}" if unit else numbers

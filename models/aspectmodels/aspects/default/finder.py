@@ -11,6 +11,7 @@ import numpy as np
 
 from aspectmodels.aspects.building import build_aspect
 from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.default.constraining import constrain
 from aspectmodels.aspects.default.decoding import Decoder, Phrase, probabilities
 from aspectmodels.aspects.default.describing import Describer
 from aspectmodels.aspects.default.evidence import Witness
@@ -50,6 +51,10 @@ class ReaderFinder:
         chances = probabilities(
             self._reader.network.read_again(states, sizes, self._witness.evidence(words, tags))
         )
+        for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
+            for first, sentence in reading.sentences:
+                rows = slice(offset + first, offset + first + len(sentence))
+                constrain(document.text, sentence, words[rows], tags[rows], chances[rows])
         self._insistence.apply(words, tags, chances)
         decoder = Decoder(chances, words)
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):

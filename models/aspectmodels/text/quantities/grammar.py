@@ -28,7 +28,7 @@ OPENING = rf"""[0-9{VULGAR}]|(?:(?<![\w.)!?"'])\.|(?<![\w/+%°"')-])[-−–]\.?
     |{OPENING_WORD}"""
 
 _PRICED = re.compile(rf"({_CURRENCY}) ?")
-_PRICE_ENDING = re.compile(r"(?:[a-z]{1,5}|[A-Z]{1,5})(?![^\W\d_])")
+_PRICE_ENDING = re.compile(r"(?:[a-z]{1,5}|[A-Z]{1,5})(?![^\W_])")
 _RENT = re.compile(r" ?(?i:pcm|pw)\b")
 _AXIS_NAME = "length|width|height|depth|diameter|dia"
 _AXIS_BEFORE = re.compile(rf"(?i:\(?(?:{_AXIS_NAME}|[lwhd])\)?[:.]? ?)(?=[\d.{VULGAR}])")
@@ -168,7 +168,8 @@ def _dimensions(text: str, at: int, first: Amount) -> Scanned | None:
     if len(sides) < 2 or text[end : end + 1].isalnum():
         return None
     # With no unit, these are as often a bullet and a preposition.
-    if not sides[-1].unit and (joints[0] == " * " or "y" in joints[0].lower()):
+    is_doubtful = joints[0] == " * " or "y" in joints[0].lower() or sides[-1].numeral.style == "named"
+    if is_doubtful and not sides[-1].unit:
         return None
     return Scanned(end, MEASURE_TAG, _quantity("dimensions", sides))
 
@@ -194,8 +195,6 @@ def _as_side(text: str, found: Amount) -> Amount | None:
             return None
         found = found._replace(unit=None, end=number.end)
     elif found.unit and dimension(found.unit) not in ("length", "resolution"):
-        return None
-    if number.style == "named" and not (found.unit or _TIMES.match(text, found.end)):
         return None
     if axis := _AXIS_AFTER.match(text, found.end):
         return found._replace(end=axis.end())

@@ -11,7 +11,7 @@ from aspectmodels.text.document import Document, Reading, Sentence
 from aspectmodels.text.en.language import english_sentences
 from aspectmodels.text.reading.network import Network, shipped_network
 from aspectmodels.text.reading.roles import Role
-from aspectmodels.text.reading.words import plain, spelt_words, traits, written_tag
+from aspectmodels.text.reading.words import familiar, plain, spelt_words, traits, written_tag
 from aspectmodels.text.vectors import word_vectors
 
 # The tags that patterns tell apart. The weights depend on their order.
@@ -55,8 +55,9 @@ class TextReader:
             if len(self._words) > CACHED_WORDS:
                 self._words.clear()
             if new := list(set(spelt).difference(self._words)):
-                vectors = np.array([word_vectors()[plain(word)] for word in new])
-                states = self.network.embed(vectors, [traits(word) for word in new])
+                shown = list(map(familiar, new))
+                vectors = np.array([word_vectors()[plain(word)] for word in shown])
+                states = self.network.embed(vectors, [traits(word) for word in shown])
                 for word, state in zip(new, states, strict=True):
                     self._words[word] = (
                         state.tobytes(),

@@ -5,13 +5,16 @@ from zlib import crc32
 
 from aspectmodels.text.document import Document
 from aspectmodels.text.en import english
+from aspectmodels.text.quantities import read_quantity
 from aspectmodels.text.quantities.numbers import NUMBER_NAMES
+from aspectmodels.text.quantities.quantity import NUMBER_TAG
 from aspectmodels.text.tokenizer import tokenize
 
 # No token holds a space alone, or a line break.
 START, LINE_BREAK, SENTENCE_BREAK = " \n", "\n", " "
 TRAIT_ROWS = 1024
 
+_USUAL_COUNT = re.compile(r"[\d.,+]+")
 _REPEATS = re.compile(r"(\D)\1{2,}|(0{4})0+")
 
 
@@ -48,7 +51,19 @@ def written_tag(spelt: str) -> str:
     if spelt.isalpha() and spelt.lower() not in NUMBER_NAMES:
         return ""
     sentences = tokenize(spelt)
-    return sentences[0][0].tag if sentences and len(sentences[0]) == 1 else ""
+    if sentences and len(sentences[0]) == 1 and (tag := sentences[0][0].tag):
+        return tag
+    # Some are quantities only by the words around them, as is the "2 x" of a pack.
+    quantity = read_quantity(spelt.strip(), NUMBER_TAG) if len(spelt) < 9 else None
+    return NUMBER_TAG if quantity and quantity.kind == "count" else ""
+
+
+def familiar(spelt: str) -> str:
+    """For a count in a rare spelling, such as "one hundred and six", one that the reader knows well."""
+    written = spelt.strip()
+    if written.isalpha() or _USUAL_COUNT.fullmatch(written) or written_tag(spelt) != NUMBER_TAG:
+        return spelt
+    return spelt.replace(written, "Two" if written[0].isupper() else "two" if written[0].isalpha() else "2")
 
 
 def traits(spelt: str) -> list[int]:

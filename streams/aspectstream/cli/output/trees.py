@@ -9,7 +9,7 @@ from rich.tree import Tree
 from aspectmodels.core.events import Aspect, AspectEvent, Modifier, TermEvent
 from aspectmodels.terms.reports.summary import describe
 from aspectstream.cli.output.terminal import printable
-from aspectstream.files.aspect_csv import quantity
+from aspectstream.files.aspect_csv import amount
 
 SHOWN_HYPOTHESES = 3
 SHOWN_CHARS = 200
@@ -35,8 +35,9 @@ def aspect_tree(event: AspectEvent) -> Tree:
 
 
 def _add_aspect(parent: Tree, aspect: Aspect, score: str = "") -> None:
-    negated = "NOT" if aspect.negated else ""
-    line = _line((negated, "bold red"), (aspect.label, "bold cyan"), (aspect.text, ""), (score, "dim"))
+    status = "" if aspect.known_status == "present" else aspect.known_status.upper()
+    tone = "bold red" if aspect.negated else "bold yellow"
+    line = _line((status, tone), (aspect.label, "bold cyan"), (aspect.text, ""), (score, "dim"))
     node = parent.add(line)
     for modifier in aspect.modifiers:
         if modifier.aspect:
@@ -47,7 +48,7 @@ def _add_aspect(parent: Tree, aspect: Aspect, score: str = "") -> None:
 
 
 def _value(modifier: Modifier) -> str:
-    return "" if modifier.value is None else f"= {quantity(modifier.value, modifier.unit)}"
+    return "" if modifier.value is None else f"= {amount(modifier)}"
 
 
 def term_tree(event: TermEvent) -> Tree:

@@ -1,7 +1,7 @@
 // One listing in full: its highlights, its aspects as trees, and its verdicts with their hypotheses.
 
 import { h } from "./dom.js";
-import { number, percent, plural, quantity } from "./format.js";
+import { number, percent, plural, quantity, remarkableStatus } from "./format.js";
 import { highlighted, legend } from "./highlight.js";
 import { badge, card, note, notice } from "./ui.js";
 
@@ -62,7 +62,7 @@ const tree = (aspect) =>
       "div.meta",
       {},
       h("span.label", {}, aspect.label),
-      aspect.negated && badge("negated", "error"),
+      remarkableStatus(aspect) && badge(remarkableStatus(aspect), aspect.negated ? "error" : "warning"),
       h("span.muted.end", {}, `score ${aspect.score.toFixed(2)}`),
     ),
     branches(aspect),

@@ -20,5 +20,12 @@ export function moment(time) {
   return date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** A quantifier's or a measure's value: 2, 850 sqft, 120 × 60 cm. */
-export const quantity = ({ value, unit }) => [[value].flat().join(" × "), unit].filter(Boolean).join(" ");
+const BOUNDS = { at_least: "at least", at_most: "up to" };
+
+/** A quantifier's or a measure's value: 2, up to 850 sqft, 120 × 60 cm, 10 to 12 kg. */
+export const quantity = ({ value, unit, kind, bound }) =>
+  [BOUNDS[bound], [value].flat().join(kind === "range" ? " to " : " × "), unit].filter(Boolean).join(" ");
+
+/** An aspect's status, unless it is present. The first release's events have only `negated`. */
+export const remarkableStatus = ({ status, negated }) =>
+  status === "present" ? null : (status ?? (negated ? "absent" : null));

@@ -1,22 +1,23 @@
 // A listing's text with its aspects marked in place.
 
 import { h } from "./dom.js";
-import { quantity } from "./format.js";
+import { quantity, remarkableStatus } from "./format.js";
 
 /** The label is written out only where the head does not already say it, as with "bed" for BEDROOM. */
-function tagOf({ label, head, negated }) {
-  if (negated) return `NO ${label}`;
+function tagOf({ label, head }, status) {
+  if (status) return `${status === "absent" ? "NO" : status.toUpperCase()} ${label}`;
   return head.text.toUpperCase().startsWith(label.replace(/Y$/, "")) ? null : label;
 }
 
 function* marksOf(aspect, depth = 0) {
-  const title = `${aspect.negated ? "Negated " : ""}${aspect.label}, score ${aspect.score.toFixed(2)}\n${aspect.pattern}`;
-  const selector = `span.aspect${aspect.negated ? ".negated" : ""}`;
+  const status = remarkableStatus(aspect);
+  const title = `${aspect.label}, ${status ?? "present"}, score ${aspect.score.toFixed(2)}\n${aspect.pattern}`;
+  const selector = `span.aspect${aspect.negated ? ".negated" : status ? ".flagged" : ""}`;
   yield {
     ...aspect,
     depth,
     selector,
-    attributes: { title, "data-label": aspect.label, "data-tag": tagOf(aspect) },
+    attributes: { title, "data-label": aspect.label, "data-tag": tagOf(aspect, status) },
   };
   yield { ...aspect.head, depth: depth + 1, selector: "b.head" };
   for (const modifier of aspect.modifiers) {
@@ -80,5 +81,6 @@ export const legend = () =>
     h("span.qualifier", {}, "qualifier"),
     h("span.quantifier", {}, "quantifier"),
     h("span.aspect", {}, "aspect"),
-    h("span.aspect.negated", {}, "negated"),
+    h("span.aspect.negated", {}, "lacking"),
+    h("span.aspect.flagged", {}, "faulty or nearby"),
   );
