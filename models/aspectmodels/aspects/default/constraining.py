@@ -66,10 +66,9 @@ def _number(sentence: Sentence, tags: Words, chances: Chances, at: int) -> None:
         if _role(chances, at - 1) != Role.MORE:
             chances[at - 1] = _CERTAIN[Role.QUALIFIER]
         chances[at] = _CERTAIN[Role.MORE]
-    elif following.start == number.end and _is_in_shorthand(sentence, at):
-        if _role(chances, at + 1) == Role.OUTSIDE:
-            chances[at] = _CERTAIN[Role.COUNT]
-            _make_head(chances, at + 1)
+    elif following.start == number.end and _is_in_shorthand(sentence, at) and not _role(chances, at + 1):
+        chances[at] = _CERTAIN[Role.COUNT]
+        _make_head(chances, at + 1)
 
 
 def _is_name(sentence: Sentence, tags: Words, chances: Chances, at: int) -> bool:

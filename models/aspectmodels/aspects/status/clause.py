@@ -1,6 +1,6 @@
 """The lists of phrases on either side of a cue, and where a reader would take them to stop."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from typing import NamedTuple
 
 from aspectmodels.text.document import Sentence
@@ -54,6 +54,17 @@ class Clause:
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def tag(self, at: int) -> str:
+        return self.tags[at] if 0 <= at < len(self.tags) else ""
+
+    def follows(self, at: int, words: Set[str], within: int) -> bool:
+        return not words.isdisjoint(self.words[max(0, at - within) : at])
+
+    def is_supposed(self, at: int) -> bool:
+        """In a question, or after "if" with no comma since."""
+        opening = max((before for before in range(at) if self.words[before] == ","), default=0)
+        return self.words[-1] == "?" or self.follows(at, WORDS["condition"], at - opening)
 
     def is_head(self, at: int) -> bool:
         return 0 <= at < len(self.words) and self.tokens[at].start in self._heads
@@ -117,10 +128,13 @@ class Clause:
         is_recased = token.form.istitle() and before.form.islower()
         return is_recased or self.part(at) == MODIFIER or (self.is_plural(at - 1) and not self.is_head(at))
 
-    def list_after(self, at: int, *, wide: bool) -> range:
-        """The phrases from here on. "No" carries over "or", and a `wide` cue over "and" too."""
+    def list_after(self, at: int, *, wide: bool, examples: bool = False) -> range:
+        """The phrases from here on. "No" carries over "or", and a `wide` cue over "and" too.
+
+        With `examples`, it goes on after "such as".
+        """
         at += self.word(at) == ":"
-        items = self._items_after(at, wide)
+        items = self._items_after(at, examples)
         if len(items) > 1 and self._is_subject(items[-1]):
             # "Close to shops and parks, the flat has".
             commas = [index for index, item in enumerate(items) if "," in item.joint]
@@ -136,13 +150,13 @@ class Clause:
             end = item.end
         return range(at, end)
 
-    def _items_after(self, at: int, wide: bool) -> list[_Item]:
+    def _items_after(self, at: int, examples: bool) -> list[_Item]:
         items: list[_Item] = []
         joint: tuple[str, ...] = ()
         while len(items) < _MAX_ITEMS and (end := self.phrase_after(at)) > at:
             items.append(_Item(joint, at, end))
             at = end
-            while self.part(at) in (COMMA, CONJUNCTION) or (wide and self.word(at) in _EXAMPLES):
+            while self.part(at) in (COMMA, CONJUNCTION) or (examples and self.word(at) in _EXAMPLES):
                 at += 1
             if not (joint := self.words[end:at]):
                 break

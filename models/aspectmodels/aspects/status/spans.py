@@ -6,13 +6,15 @@ from collections.abc import Container, Iterator, Sequence
 from aspectmodels.aspects.status import layout
 from aspectmodels.aspects.status.clause import Clause
 from aspectmodels.aspects.status.cues import cues
-from aspectmodels.aspects.status.rules import distances, reach
+from aspectmodels.aspects.status.rules.nearby import ways
+from aspectmodels.aspects.status.rules.table import reaches
 from aspectmodels.core.events import Status
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.en import english
 from aspectmodels.text.pairs import pairs
 
 _ALMOST = english.groups("grammar")["almost"]
+_DIRECTIONS = frozenset({"from", "to", "within", "walk", "drive", "stroll", "ride"})
 _ANSWER_TOKENS = 4
 
 
@@ -40,7 +42,7 @@ def read_statuses(
     A finder tells where its aspects' `heads` start, and the words that are `bound` to the one before.
     """
     found: dict[int, tuple[int, int, Status]] = {}
-    for tokens, status in _Reader(document, heads, bound).reaches():
+    for tokens, status in _Reader(document, heads, bound).marked():
         for token in tokens:
             # The first cue stands: "no broken parts" are absent.
             found.setdefault(token.start, (token.start, token.end, status))
@@ -54,7 +56,7 @@ class _Reader:
         reading = document.reading
         self._rows = {sentence[0].start: row for row, sentence in reading.sentences} if reading else {}
 
-    def reaches(self) -> Iterator[tuple[Sequence[Token], Status]]:
+    def marked(self) -> Iterator[tuple[Sequence[Token], Status]]:
         document = self._document
         answers: set[int] | None = None
         for index, sentence in enumerate(document.sentences):
@@ -67,14 +69,15 @@ class _Reader:
                     if status := layout.answer(pair):
                         answers.add(pair.value[0].start)
                         yield pair.key, status
-            has_measure = "MEASURE" in [token.tag for token in sentence]
-            if not own and not has_measure:
+            if answers:
+                own = [cue for cue in own if sentence[cue.first].start not in answers]
+            if not _DIRECTIONS.isdisjoint(words):
+                own += ways(sentence)
+            if not own:
                 continue
-            clause = self._clause(sentence)
-            reaches = [reach(clause, c) for c in own if not answers or sentence[c.first].start not in answers]
-            for status, span in (*reaches, *(distances(clause) if has_measure else ())):
+            for status, span in reaches(self._clause(sentence), own):
                 yield sentence[span.start : span.stop], status
-            if own and is_short:
+            if is_short:
                 for at, status in layout.under_heading(document.text, document.sentences, index):
                     yield self._listed(document.sentences[at]), status
         for at, follows in layout.crossed(document):

@@ -1,0 +1,34 @@
+"""What the item needs, and so lacks."""
+
+from aspectmodels.aspects.status.clause import MODIFIER, NOTHING, NOUN, PREPOSITION, WORDS, Clause
+from aspectmodels.aspects.status.cues import Cue
+
+
+def needs(clause: Clause, cue: Cue) -> range:
+    """Of the item, and not of people: "everything you need", "all your storage needs"."""
+    opening = cue.first
+    while clause.part(opening - 1) in (NOUN, MODIFIER):
+        opening -= 1
+    word, before = clause.word(cue.first), clause.word(cue.first - 1)
+    is_noun = clause.word(opening - 1) in WORDS["possessive"] or (word == "need" and before in ("the", "a"))
+    if is_noun or clause.is_supposed(cue.first) or clause.follows(cue.first, WORDS["denial"], 2):
+        return NOTHING
+    if clause.follows(cue.first, WORDS["seeker"], 6) or (word == "need" and cue.first == 0):
+        return NOTHING
+    after = clause.list_after(cue.end, wide=True)
+    # What a lease "requires" is a term of the deal, which `negated` would deny.
+    is_doubtful = cue.kind == "requires" or word == "needing" or clause.follows(cue.first, WORDS["person"], 3)
+    return after if not is_doubtful or _is_renewal(clause, after) else NOTHING
+
+
+def is_needed(clause: Clause, cue: Cue) -> range:
+    """Not in "all the tools needed"."""
+    before = clause.subject_before(cue.first)
+    if clause.is_supposed(cue.first) or not before or clause.word(before.start) in ("all", "the", "every"):
+        return NOTHING
+    is_plain = cue.kind == "needed" and clause.part(cue.end) != PREPOSITION
+    return before if is_plain or _is_renewal(clause, before) else NOTHING
+
+
+def _is_renewal(clause: Clause, span: range) -> bool:
+    return not WORDS["renewal"].isdisjoint(clause.words[span.start : span.stop])
