@@ -43,7 +43,7 @@ def build_aspect(
             nested = build_aspect(text, tokens, tags, part, readings, score, status, offset)
         elif tags[part.first] in QUANTITY_TAGS:
             quantity = quantity_at(tokens, offset + part.first, tags[part.first])
-        modifier = Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, aspect=nested)
+        modifier = Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, None, None, nested)
         modifiers.append(_with_quantity(modifier, quantity) if quantity else modifier)
     head = tokens[offset + tree.last]
     start, term_start = tokens[offset + tree.first].start, tokens[offset + reading.term_start].start

@@ -17,6 +17,9 @@ from aspectmodels.text.reading.roles import Role
 
 Chances = NDArray[np.float64]
 
+# A sentence with none of these, and no number, is left as it is.
+CONSTRAINING_WORDS = frozenset({":", "new"})
+
 _CERTAIN = np.eye(len(Role))
 # The score of a head that only structure makes one.
 _SETTLED_HEAD = 0.8
@@ -61,7 +64,7 @@ def _number(sentence: Sentence, tags: Words, chances: Chances, at: int) -> None:
         if tags[at + 1] == "MEASURE" and Role.JOINT < _role(chances, at + 1) < Role.LINK:
             # "2 x 9V batteries".
             chances[at : at + 2] = _CERTAIN[[Role.COUNT, Role.QUALIFIER]]
-    elif at and _role(chances, at) == Role.COUNT and _is_name(sentence, tags, chances, at - 1):
+    elif at and tags[at - 1] in ("NN", "NNP") and _ends_a_name(sentence, chances, at):
         # A count comes before the nouns of its phrase, so in "Series 7 straps" it is part of a name.
         if _role(chances, at - 1) != Role.MORE:
             chances[at - 1] = _CERTAIN[Role.QUALIFIER]
@@ -71,11 +74,11 @@ def _number(sentence: Sentence, tags: Words, chances: Chances, at: int) -> None:
         _make_head(chances, at + 1)
 
 
-def _is_name(sentence: Sentence, tags: Words, chances: Chances, at: int) -> bool:
-    name, number = sentence[at], sentence[at + 1]
-    is_close = number.start == name.end + 1 and number.word.isdigit()
-    is_free = chances[at, Role.HEAD] + chances[at, Role.INNER_HEAD] + chances[at, _AFTER].sum() < 0.5
-    return is_close and is_free and tags[at] in ("NN", "NNP") and not name.form.islower()
+def _ends_a_name(sentence: Sentence, chances: Chances, at: int) -> bool:
+    name, number = sentence[at - 1], sentence[at]
+    if number.start != name.end + 1 or not number.word.isdigit() or _role(chances, at) != Role.COUNT:
+        return False
+    return _role(chances, at - 1) in (Role.OUTSIDE, Role.QUALIFIER, Role.MORE)
 
 
 def _is_in_shorthand(sentence: Sentence, at: int) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from aspectmodels.aspects.building import build_aspect
 from aspectmodels.aspects.cpmi import Words
-from aspectmodels.aspects.default.constraining import constrain
+from aspectmodels.aspects.default.constraining import CONSTRAINING_WORDS, constrain
 from aspectmodels.aspects.default.decoding import Decoder, Phrase, probabilities
 from aspectmodels.aspects.default.describing import Describer
 from aspectmodels.aspects.default.evidence import Witness
@@ -54,7 +54,8 @@ class ReaderFinder:
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
             for first, sentence in reading.sentences:
                 rows = slice(offset + first, offset + first + len(sentence))
-                constrain(document.text, sentence, words[rows], tags[rows], chances[rows])
+                if "CD" in tags[rows] or not CONSTRAINING_WORDS.isdisjoint(words[rows]):
+                    constrain(document.text, sentence, words[rows], tags[rows], chances[rows])
         self._insistence.apply(words, tags, chances)
         decoder = Decoder(chances, words)
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
@@ -77,7 +78,9 @@ class ReaderFinder:
         tree, own_tags, readings = self._describe(words[rows], tags[rows], roles)
         head = sentence[start + tree.last]
         status = span_status(document, head.start, head.end)
-        tokens = list(map(_without_times, sentence)) if "CD" in own_tags else sentence
+        tokens = sentence
+        if "CD" in own_tags and any(word[-1] in "x×*" for word in words[rows]):
+            tokens = list(map(_without_times, sentence))
         if status in NEGATED:
             # In "Pool: No", the value is the denial.
             tree = tree.with_modifiers(*(part for part in tree.modifiers if part.last < tree.last))

@@ -46,10 +46,14 @@ class Clause:
     """
 
     def __init__(
-        self, sentence: Sentence, tags: Sequence[str], heads: Container[int], bound: Container[int]
+        self,
+        sentence: Sentence,
+        words: tuple[str, ...],
+        tags: Sequence[str],
+        heads: Container[int],
+        bound: Container[int],
     ) -> None:
-        self.tokens, self.tags = sentence, tags
-        self.words = tuple([token.word for token in sentence])
+        self.tokens, self.words, self.tags = sentence, words, tags
         self._heads, self._bound = heads, bound
 
     def word(self, at: int) -> str:

@@ -30,6 +30,11 @@ def _lengths() -> dict[str, list[int]]:
 
 
 _LENGTHS = _lengths()
+# A word of each phrase, and no common one if it has another. Most sentences hold none.
+_COMMON = frozenset().union(
+    *(english.groups("grammar")[name] for name in ("determiner", "preposition", "copula"))
+)
+TELLING = frozenset(max(words, key=lambda word: (word not in _COMMON, len(word))) for words in _KINDS)
 
 
 def cues(words: tuple[str, ...]) -> Iterator[Cue]:

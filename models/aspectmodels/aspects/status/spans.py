@@ -5,16 +5,18 @@ from collections.abc import Container, Iterator, Sequence
 
 from aspectmodels.aspects.status import layout
 from aspectmodels.aspects.status.clause import Clause
-from aspectmodels.aspects.status.cues import cues
+from aspectmodels.aspects.status.cues import TELLING, cues
 from aspectmodels.aspects.status.rules.nearby import ways
 from aspectmodels.aspects.status.rules.table import reaches
 from aspectmodels.core.events import Status
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.en import english
 from aspectmodels.text.pairs import pairs
+from aspectmodels.text.quantities import QUANTITY_TAGS
 
 _ALMOST = english.groups("grammar")["almost"]
 _DIRECTIONS = frozenset({"from", "to", "within", "walk", "drive", "stroll", "ride"})
+_OF_NOTE = TELLING | layout.NO
 _ANSWER_TOKENS = 4
 
 
@@ -24,8 +26,8 @@ def span_status(document: Document, start: int, end: int) -> Status:
     "New" is absent from "like new", unless the span holds both words.
     """
     statuses = read_statuses(document) if document.statuses is None else document.statuses
-    at = bisect_left(statuses, (end,)) - 1
-    if at >= 0 and statuses[at][1] > start and statuses[at][1] >= end:
+    at = bisect_left(statuses, (end,)) - 1 if statuses else -1
+    if at >= 0 and statuses[at][1] >= end:
         return statuses[at][2]
     text = document.text
     if text[end - 3 : end].lower() == "new" and text[start:end].lower() in ("new", "brand new"):
@@ -60,8 +62,11 @@ class _Reader:
         document = self._document
         answers: set[int] | None = None
         for index, sentence in enumerate(document.sentences):
-            words = tuple([token.word for token in sentence])
-            own = list(cues(words))
+            words, tags = self._words_and_tags(sentence)
+            has_measure = "MEASURE" in tags
+            if not has_measure and _OF_NOTE.isdisjoint(words):
+                continue
+            own = [] if TELLING.isdisjoint(words) else list(cues(words))
             is_short = len(words) <= _ANSWER_TOKENS
             if answers is None and ((own and is_short) or _may_answer(words)):
                 answers = set()
@@ -71,7 +76,7 @@ class _Reader:
                         yield pair.key, status
             if answers:
                 own = [cue for cue in own if sentence[cue.first].start not in answers]
-            if not _DIRECTIONS.isdisjoint(words):
+            if has_measure and not _DIRECTIONS.isdisjoint(words):
                 own += ways(sentence)
             if not own:
                 continue
@@ -92,13 +97,15 @@ class _Reader:
         return sentence[span.start : span.stop] or sentence[-1:]
 
     def _clause(self, sentence: Sentence) -> Clause:
+        return Clause(sentence, *self._words_and_tags(sentence), self._heads, self._bound)
+
+    def _words_and_tags(self, sentence: Sentence) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The reader's tags come before the tagger's, which only some commands run."""
-        if reading := self._document.reading:
-            row = self._rows.get(sentence[0].start)
-            tags = ("",) * len(sentence) if row is None else reading.tags[row : row + len(sentence)]
-        else:
-            tags = tuple([token.tag for token in sentence])
-        return Clause(sentence, tags, self._heads, self._bound)
+        reading, row = self._document.reading, self._rows.get(sentence[0].start)
+        if reading and row is not None:
+            return reading.words[row : row + len(sentence)], reading.tags[row : row + len(sentence)]
+        tags = [token.tag if not reading or token.tag in QUANTITY_TAGS else "" for token in sentence]
+        return tuple([token.word for token in sentence]), tuple(tags)
 
 
 def _may_answer(words: Sequence[str]) -> bool:

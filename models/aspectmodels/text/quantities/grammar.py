@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from aspectmodels.core.events import QuantityKind
 from aspectmodels.text.quantities.amounts import Amount, amount, may_be_negative
-from aspectmodels.text.quantities.numbers import OPENING_WORDS, VULGAR
+from aspectmodels.text.quantities.numbers import NUMBER_NAMES, OPENING_WORDS, VULGAR
 from aspectmodels.text.quantities.quantity import MEASURE_TAG, NUMBER_TAG, PRICE_TAG, Quantity, plain
-from aspectmodels.text.quantities.units import any_of, convert_number, dimension, unit_of
+from aspectmodels.text.quantities.units import SPELLINGS, any_of, convert_number, dimension, unit_of
 
 MAX_CHARS = 64
 _CURRENCY = r"(?:US|CA?|AU?)?\$|[£€¥₹]|(?:USD|EUR|GBP|AUD|CHF|INR)(?=[ ]?\d)"
@@ -31,10 +31,9 @@ _PRICED = re.compile(rf"({_CURRENCY}) ?")
 _PRICE_ENDING = re.compile(r"(?:[a-z]{1,5}|[A-Z]{1,5})(?![^\W_])")
 _RENT = re.compile(r" ?(?i:pcm|pw)\b")
 _AXIS_NAME = "length|width|height|depth|diameter|dia"
+_EXTENTS = "long|wide|high|deep|tall|thick"
 _AXIS_BEFORE = re.compile(rf"(?i:\(?(?:{_AXIS_NAME}|[lwhd])\)?[:.]? ?)(?=[\d.{VULGAR}])")
-_AXIS_AFTER = re.compile(
-    rf"\.? ?(?i:\([lwhd]\)|(?:{_AXIS_NAME}|long|wide|high|deep|tall|thick|[lwhd])(?![a-wyz]|:|-[a-z]))"
-)
+_AXIS_AFTER = re.compile(rf"\.? ?(?i:\([lwhd]\)|(?:{_AXIS_NAME}|{_EXTENTS}|[lwhd])(?![a-wyz]|:|-[a-z]))")
 _TIMES = re.compile(r"\.? {0,2}[xX×*] {0,2}|[ -](?i:by)[ -]")
 _MORE_SIDES = re.compile(rf"(?:{_TIMES.pattern})[LWHD]?\d")
 # "30W 20D 40H" needs no sign between its sides.
@@ -50,6 +49,16 @@ _ARTICLE = re.compile(r"(?i)\ba $")
 _SUFFIX = re.compile(r"""-(?i:old|long|wide|high|tall)\b|(?<=["'])[LWHD]\b|(?<=[a-z]{2})[LWHD]\b""")
 _CODE_GOES_ON = re.compile(r"[^\W_]|-\d{3}|-\d+-\d|\.\d")
 _GLUED_WORD = re.compile(r"(?:[a-z]{2,}|[A-Z][^\W\d_]+)(?!\d\d)(?:\b|\d(?:\.\d\d?)?[A-Za-z]{2})")
+# A number, perhaps with a unit, before a mark or a word that no rule reads on into.
+_LINKING_WORDS = any_of(
+    {*OPENING_WORDS, *SPELLINGS, *_AXIS_NAME.split("|"), *_EXTENTS.split("|"), "and", "pcm", "third"}
+)
+_PLAIN = re.compile(
+    rf"""(?:[0-9]{{1,4}}+(?:\.[0-9][0-9]?)?+(?:[ -]?(?!(?i:in)\b)(?=[A-Za-z]{{2}}){any_of(SPELLINGS)})?+
+        | {any_of(NUMBER_NAMES)})
+    (?=[,;:)](?![ ]?\d)|\.?(?:\n|\Z)|\.?[ ](?!{_LINKING_WORDS}s?(?![a-z])|[xX]|(?i:by))[A-Za-z]{{3}})""",
+    re.VERBOSE,
+)
 _YEARS = range(1900, 2050)
 # Below this, "4K" and "18k" are a resolution and a fineness.
 _LEAST_THOUSANDS = 25_000
@@ -62,7 +71,20 @@ class Scanned(NamedTuple):
 
 
 def scan(text: str, at: int) -> Scanned | None:
-    """The quantity that begins here, if any."""
+    """The quantity that begins here, if any. Most are plain, and the same few over and over."""
+    if (alone := _PLAIN.match(text, at)) and (quantity := _plain_quantity(alone[0])):
+        return Scanned(alone.end(), MEASURE_TAG if quantity.unit else NUMBER_TAG, quantity)
+    return parse(text, at)
+
+
+@lru_cache(maxsize=8192)
+def _plain_quantity(written: str) -> Quantity | None:
+    found = parse(written, 0)
+    return found.quantity if found and found.end == len(written) and found.tag != PRICE_TAG else None
+
+
+def parse(text: str, at: int) -> Scanned | None:
+    """The whole grammar, with no shortcut."""
     if priced := _PRICED.match(text, at):
         return _price(text, priced)
     axis = _AXIS_BEFORE.match(text, at)

@@ -1,6 +1,7 @@
 """What the network is told of each word, and of the breaks between sentences."""
 
 import re
+from functools import lru_cache
 from zlib import crc32
 
 from aspectmodels.text.document import Document
@@ -46,9 +47,10 @@ def plain(spelt: str) -> str:
     return spelt.strip().lower() or spelt
 
 
+@lru_cache(maxsize=4096)
 def written_tag(spelt: str) -> str:
     """The tag that the tokenizer gives a number, a measure, a price or an address."""
-    if spelt.isalpha() and spelt.lower() not in NUMBER_NAMES:
+    if spelt.strip().isalpha() and plain(spelt) not in NUMBER_NAMES:
         return ""
     sentences = tokenize(spelt)
     if sentences and len(sentences[0]) == 1 and (tag := sentences[0][0].tag):

@@ -14,7 +14,7 @@ _WAY_WORDS = WORDS["way"] | WORDS["travel"]
 
 def ways(sentence: Sentence) -> Iterator[Cue]:
     """Distances are cues too."""
-    return (Cue("way", at, at + 1) for at, token in enumerate(sentence) if _is_way(token))
+    return (Cue("way", at, at + 1) for at, token in enumerate(sentence) if token.tag and _is_way(token))
 
 
 def _is_way(token: Token) -> bool:
