@@ -1,14 +1,16 @@
 """From a tree over tokens to the aspect that an event carries."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from aspectmodels.aspects.tree import Tree, modifier_type
 from aspectmodels.core.events import NEGATED, Aspect, Head, Modifier, Span, Status
 from aspectmodels.text.document import Token
 from aspectmodels.text.quantities import QUANTITY_TAGS, Quantity, quantity_at
+
+ModifierType = Literal["qualifier", "quantifier"]
 
 
 class HeadReading(Struct, frozen=True, gc=False):
@@ -43,8 +45,7 @@ def build_aspect(
             nested = build_aspect(text, tokens, tags, part, readings, score, status, offset)
         elif tags[part.first] in QUANTITY_TAGS:
             quantity = quantity_at(tokens, offset + part.first, tags[part.first])
-        modifier = Modifier(kind, f"{label}-{kind.upper()}", text[start:end], start, end, None, None, nested)
-        modifiers.append(_with_quantity(modifier, quantity) if quantity else modifier)
+        modifiers.append(modifier_of(text, kind, label, start, end, quantity, nested))
     head = tokens[offset + tree.last]
     start, term_start = tokens[offset + tree.first].start, tokens[offset + reading.term_start].start
     end = max(head.end, modifiers[-1].end) if modifiers else head.end
@@ -64,8 +65,18 @@ def build_aspect(
     )
 
 
-def _with_quantity(modifier: Modifier, quantity: Quantity) -> Modifier:
+def modifier_of(
+    text: str,
+    kind: ModifierType,
+    label: str,
+    start: int,
+    end: int,
+    quantity: Quantity | None,
+    nested: Aspect | None = None,
+) -> Modifier:
+    label, text = f"{label}-{kind.upper()}", text[start:end]
+    if quantity is None:
+        return Modifier(kind, label, text, start, end, None, None, nested)
     # "2000 rooms" are counted, though the number alone looks like a year.
-    is_count = quantity.kind == "year" and modifier.type == "quantifier"
-    kind = "count" if is_count else quantity.kind
-    return replace(modifier, value=quantity.value, unit=quantity.unit, kind=kind, bound=quantity.bound)
+    sort = "count" if quantity.kind == "year" and kind == "quantifier" else quantity.kind
+    return Modifier(kind, label, text, start, end, quantity.value, quantity.unit, None, sort, quantity.bound)

@@ -141,7 +141,12 @@ def _across(text: str, sentence: Sentence, following: Sentence, has_pairs: bool)
     elif sentence[-1].word == "?":
         key = sentence[:-1] if _is_answer(value) else []
     else:
-        key = sentence if _is_answer(value) or _are_two_columns(text, sentence, following) else []
+        is_named = all(token.tag not in QUANTITY_TAGS for token in sentence)
+        key = (
+            sentence
+            if (is_named and _is_answer(value)) or _are_two_columns(text, sentence, following)
+            else []
+        )
     return Pair(key, value) if value and _is_key(key) else None
 
 

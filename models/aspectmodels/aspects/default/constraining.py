@@ -64,21 +64,30 @@ def _number(sentence: Sentence, tags: Words, chances: Chances, at: int) -> None:
         if tags[at + 1] == "MEASURE" and Role.JOINT < _role(chances, at + 1) < Role.LINK:
             # "2 x 9V batteries".
             chances[at : at + 2] = _CERTAIN[[Role.COUNT, Role.QUALIFIER]]
-    elif at and tags[at - 1] in ("NN", "NNP") and _ends_a_name(sentence, chances, at):
+    elif at and tags[at - 1] in ("NN", "NNP") and _ends_a_name(sentence, tags, chances, at):
         # A count comes before the nouns of its phrase, so in "Series 7 straps" it is part of a name.
         if _role(chances, at - 1) != Role.MORE:
             chances[at - 1] = _CERTAIN[Role.QUALIFIER]
         chances[at] = _CERTAIN[Role.MORE]
-    elif following.start == number.end and _is_in_shorthand(sentence, at) and not _role(chances, at + 1):
-        chances[at] = _CERTAIN[Role.COUNT]
-        _make_head(chances, at + 1)
+    elif following.start == number.end and _is_in_shorthand(sentence, at):
+        counted = _role(chances, at + 1)
+        if counted in (Role.OUTSIDE, Role.HEAD):
+            chances[at] = _CERTAIN[Role.COUNT]
+            _make_head(chances, at + 1)
+        else:
+            chances[at : at + 2] = _CERTAIN[[Role.INNER_COUNT, Role.INNER_HEAD]]
 
 
-def _ends_a_name(sentence: Sentence, chances: Chances, at: int) -> bool:
+def _ends_a_name(sentence: Sentence, tags: Words, chances: Chances, at: int) -> bool:
+    """Not in "3-door", nor in a row of counts: "Oakland 3 bedrooms 2 baths"."""
     name, number = sentence[at - 1], sentence[at]
+    if sentence[at + 1].start == number.end or "CD" in tags[at + 2 : at + 4]:
+        return False
     if number.start != name.end + 1 or not number.word.isdigit() or _role(chances, at) != Role.COUNT:
         return False
-    return _role(chances, at - 1) in (Role.OUTSIDE, Role.QUALIFIER, Role.MORE)
+    # "iPad 4 covers" are no iPad, though "Table 4 chairs" has a table.
+    is_brand = not (name.form.islower() or name.form.istitle() or name.form.isupper() or name.word[-1] == "s")
+    return is_brand or _role(chances, at - 1) in (Role.OUTSIDE, Role.QUALIFIER, Role.MORE)
 
 
 def _is_in_shorthand(sentence: Sentence, at: int) -> bool:

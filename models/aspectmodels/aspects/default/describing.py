@@ -12,6 +12,7 @@ from aspectmodels.aspects.paper.clustering import abstract
 from aspectmodels.aspects.paper.generalisation import generalise, ground_pattern
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.text.en.plurals import singular
+from aspectmodels.text.quantities import read_quantity
 
 NO_PATTERN = "none"
 
@@ -36,7 +37,10 @@ class Describer:
         for aspect in tree.aspects():
             for part in aspect.modifiers:
                 # A number that counts nothing is a size after its head, and a year or a model before it.
-                if part.first == part.last and tags[part.first] == "CD" and roles[part.first] not in COUNTS:
+                if part.first != part.last or tags[part.first] != "CD":
+                    continue
+                is_one = aspect is tree and singular(words[aspect.last]) == words[aspect.last]
+                if roles[part.first] not in COUNTS or (not is_one and _is_under_one(words[part.first])):
                     typed[part.first] = "MEASURE" if part.first > aspect.last else "NNP"
             lemma = singular(words[aspect.last])
             label = self._label(
@@ -75,6 +79,14 @@ class Describer:
             or self._names.get(f"{word} {lemma}")
             or closed_compound(word, tags[before], lemma)
         )
+
+
+def _is_under_one(word: str) -> bool:
+    """It counts one thing only. "3/4 sleeves" are a length, and a "3/4 bedroom house" has three or four."""
+    quantity = read_quantity(word, "CD")
+    if quantity is None:
+        return False
+    return 0 < (quantity.value[-1] if isinstance(quantity.value, tuple) else quantity.value) < 1
 
 
 def _term_start(tags: Words, aspect: Tree, is_named: bool) -> int:

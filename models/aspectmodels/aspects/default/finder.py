@@ -3,7 +3,7 @@
 With an empty model this answers for a new domain.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from aspectmodels.aspects.building import build_aspect
 from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.default.cells import with_cell_values
 from aspectmodels.aspects.default.constraining import CONSTRAINING_WORDS, constrain
 from aspectmodels.aspects.default.decoding import Decoder, Phrase, probabilities
 from aspectmodels.aspects.default.describing import Describer
@@ -18,13 +19,25 @@ from aspectmodels.aspects.default.evidence import Witness
 from aspectmodels.aspects.default.insisting import Insistence
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.aspects.status import read_statuses, span_status
-from aspectmodels.core.events import NEGATED, Aspect
+from aspectmodels.core.events import NEGATED, Aspect, Status
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.reading.reader import TextReader, groups, shipped_reader
 from aspectmodels.text.reading.roles import Role
 
 _CACHED_PHRASES = 10_000
+# The least score that a head with each status needs. What is nearby, or denied, is often no amenity.
+_VOUCHED: Mapping[Status | None, float] = {
+    "needed": 0.04,
+    "possible": 0.04,
+    "faulty": 0.04,
+    "absent": 0.25,
+    "nearby": 0.25,
+}
+
+# Each sentence with its first row, and a phrase with both.
+_Rows = Sequence[tuple[int, Sentence]]
+_Place = tuple[Sentence, int, Phrase]
 
 
 class ReaderFinder:
@@ -59,16 +72,29 @@ class ReaderFinder:
         self._insistence.apply(words, tags, chances)
         decoder = Decoder(chances, words)
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
-            found = [
-                (sentence, row, phrase)
-                for first, sentence in reading.sentences
-                for row in [offset + first]
-                for phrase in decoder.phrases(row, row + len(sentence), min_score)
+            rows = [(offset + first, sentence) for first, sentence in reading.sentences]
+            found = _places(decoder, rows, min(min_score, self.usual_min_score))
+            _read_statuses(document, [place for place in found if place[2][2] >= self.usual_min_score])
+            if document.statuses:
+                found = self._with_vouched(document, decoder, rows, tags, found)
+            aspects = [
+                self._aspect(document, *place, words, tags) for place in found if place[2][2] >= min_score
             ]
-            _read_statuses(
-                document, [(s, phrase) for s, _, phrase in found if phrase[2] >= self.usual_min_score]
-            )
-            yield [self._aspect(document, *place, words, tags) for place in found]
+            yield with_cell_values(document, aspects)
+
+    def _with_vouched(
+        self, document: Document, decoder: Decoder, rows: _Rows, tags: Words, found: list[_Place]
+    ) -> list[_Place]:
+        """The reader doubts what the item lacks, but a cue that gives a noun a status vouches for it."""
+        marked = {start: status for start, _, status in document.statuses or ()}
+        cued = [(row, own) for row, own in rows if not marked.keys().isdisjoint([t.start for t in own])]
+        places = {(row, phrase[0]): (sentence, row, phrase) for sentence, row, phrase in found}
+        for sentence, row, (start, roles, score) in _places(decoder, cued, min(_VOUCHED.values())):
+            head = start + roles.index(Role.HEAD)
+            least = _VOUCHED.get(marked.get(sentence[head].start), 1)
+            if least <= score < self.usual_min_score and tags[row + head] == "NN":
+                places[row, start] = sentence, row, (start, roles, self.usual_min_score)
+        return [places[at] for at in sorted(places)]
 
     def _aspect(
         self, document: Document, sentence: Sentence, row: int, phrase: Phrase, words: Words, tags: Words
@@ -87,9 +113,17 @@ class ReaderFinder:
         return build_aspect(document.text, tokens, own_tags, tree, readings, round(score, 3), status, start)
 
 
-def _read_statuses(document: Document, phrases: Sequence[tuple[Sentence, Phrase]]) -> None:
+def _places(decoder: Decoder, rows: _Rows, min_score: float) -> list[_Place]:
+    return [
+        (sentence, row, phrase)
+        for row, sentence in rows
+        for phrase in decoder.phrases(row, row + len(sentence), min_score)
+    ]
+
+
+def _read_statuses(document: Document, places: Sequence[_Place]) -> None:
     heads, bound = set(), set()
-    for sentence, (start, roles, _) in phrases:
+    for sentence, _, (start, roles, _) in places:
         heads.add(sentence[start + roles.index(Role.HEAD)].start)
         if Role.MORE in roles:
             bound.update([sentence[at].start for at, role in enumerate(roles, start) if role == Role.MORE])

@@ -15,7 +15,7 @@ from aspectmodels.text.tokenizer import tokenize
 START, LINE_BREAK, SENTENCE_BREAK = " \n", "\n", " "
 TRAIT_ROWS = 1024
 
-_USUAL_COUNT = re.compile(r"[\d.,+]+")
+_USUAL_COUNT = re.compile(r"[\d.,+]+[kK]?")
 _REPEATS = re.compile(r"(\D)\1{2,}|(0{4})0+")
 
 
