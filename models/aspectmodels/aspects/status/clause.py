@@ -1,5 +1,6 @@
 """The lists of phrases on either side of a cue, and where a reader would take them to stop."""
 
+import re
 from collections.abc import Container, Sequence, Set
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _LINKING = (
 )
 _EXAMPLES = frozenset({"including", "like", "such", "as"})
 _SINGULAR_VERBS = frozenset({"is", "was", "does", "has", "'s"})
+_RUN_TOGETHER = re.compile(r"[a-z]{4}[A-Z0-9]")
 _MAX_ITEMS = 12
 
 
@@ -119,13 +121,17 @@ class Clause:
         is_linked = self.word(end) == "of" or (self.word(end - 1), self.word(end)) == ("access", "to")
         return max(end, after) if is_linked and (after := self.phrase_after(end + 1)) > end + 1 else end
 
+    def _has_gap(self, at: int) -> bool:
+        """Feeds often turn a line break into two spaces."""
+        return 0 < at < len(self.tokens) and self.tokens[at].start > self.tokens[at - 1].end + 1
+
     def _is_adjective(self, at: int) -> bool:
         return self.part(at) == MODIFIER and self.tags[at] not in QUANTITY_TAGS
 
     def _opens_another(self, at: int) -> bool:
         """In lists with no commas: "no pets hardwood floors"."""
         before, token = self.tokens[at - 1], self.tokens[at]
-        if self.is_head(at - 1) or token.start > before.end + 1:
+        if self.is_head(at - 1) or self._has_gap(at) or _RUN_TOGETHER.search(before.form):
             return True
         if self.part(at - 1) != NOUN or self.is_bound(at) or token.word in ("-", "'s"):
             return False
@@ -201,7 +207,7 @@ class Clause:
         while at > 0 and self.word(at - 1) in _LINKING and not self.is_head(at - 1):
             at -= 1
         first = self._phrase_before(at)
-        if first == at:
+        if first == at or (self._has_gap(at) and self.part(at) == VERB):
             return NOTHING
         # In "the zip on the pocket is broken", it is the zip.
         while self.word(first - 1) in ("of", "on", "in", "for") and at < end:
@@ -220,7 +226,7 @@ class Clause:
             return end
         at = end - 1
         while self.part(at - 1) in (NOUN, MODIFIER) and not self.is_head(at - 1):
-            if self.tokens[at].start > self.tokens[at - 1].end + 1:
+            if self._has_gap(at):
                 break
             at -= 1
         while self.part(at - 1) == DETERMINER:
@@ -234,7 +240,7 @@ class Clause:
             end = first
             while self.part(end - 1) in (COMMA, CONJUNCTION):
                 end -= 1
-            is_joined = end < first and (first < last or self.words[end:first] != (",",))
+            is_joined = end < first and (first < last or self.words[end:first] not in ((",",), ("/",)))
             if not is_joined or (earlier := self._phrase_before(end)) == end:
                 break
             opener = self.word(earlier - 1)

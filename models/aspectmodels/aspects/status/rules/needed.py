@@ -1,6 +1,6 @@
 """What the item needs, and so lacks."""
 
-from aspectmodels.aspects.status.clause import MODIFIER, NOTHING, NOUN, PREPOSITION, WORDS, Clause
+from aspectmodels.aspects.status.clause import MODIFIER, NOTHING, NOUN, WORDS, Clause
 from aspectmodels.aspects.status.cues import Cue
 
 
@@ -16,8 +16,16 @@ def needs(clause: Clause, cue: Cue) -> range:
     if clause.follows(cue.first, WORDS["seeker"], 6) or (word == "need" and cue.first == 0):
         return NOTHING
     after = clause.list_after(cue.end, wide=True)
-    # What a lease "requires" is a term of the deal, which `negated` would deny.
-    is_doubtful = cue.kind == "requires" or word == "needing" or clause.follows(cue.first, WORDS["person"], 3)
+    if not after or clause.word(after[-1]) in WORDS["premises"] or _is_included(clause, after.stop):
+        return NOTHING
+    # What a lease "requires" is a term of the deal, and "a van to move it" is the buyer's affair.
+    is_doubtful = (
+        cue.kind == "requires"
+        or word == "needing"
+        or (word == "need" and before not in WORDS["auxiliary"] and not clause.is_head(cue.first - 1))
+        or clause.follows(cue.first, WORDS["person"], 3)
+        or clause.word(after.stop) == "to"
+    )
     return after if not is_doubtful or _is_renewal(clause, after) else NOTHING
 
 
@@ -26,8 +34,13 @@ def is_needed(clause: Clause, cue: Cue) -> range:
     before = clause.subject_before(cue.first)
     if clause.is_supposed(cue.first) or not before or clause.word(before.start) in ("all", "the", "every"):
         return NOTHING
-    is_plain = cue.kind == "needed" and clause.part(cue.end) != PREPOSITION
-    return before if is_plain or _is_renewal(clause, before) else NOTHING
+    is_all_said = cue.kind == "needed" and before.start == 0 and clause.word(cue.end) in ("", ".", "!")
+    is_wanted = is_all_said or _is_renewal(clause, before)
+    return before if is_wanted and not _is_included(clause, cue.end) else NOTHING
+
+
+def _is_included(clause: Clause, at: int) -> bool:
+    return clause.words[at : at + 2] in (("(", "included"), (",", "included"))
 
 
 def _is_renewal(clause: Clause, span: range) -> bool:

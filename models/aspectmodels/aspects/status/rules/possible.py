@@ -7,7 +7,15 @@ _ARTICLES = ("a", "an", "another")
 
 
 def potential_for(clause: Clause, cue: Cue) -> range:
-    return clause.list_after(cue.end, wide=True)
+    return _things(clause, cue, cue.end)
+
+
+def _things(clause: Clause, cue: Cue, at: int) -> range:
+    """Late in a sentence, a comma goes back to its own list: "a hall with room for a desk, a kitchen and"."""
+    things = clause.list_after(at, wide=True)
+    words = clause.words[things.start : things.stop]
+    is_own = cue.first < 3 or "," not in words or "or" in words
+    return things if is_own else range(things.start, things.start + words.index(","))
 
 
 def room_for(clause: Clause, cue: Cue) -> range:
@@ -17,7 +25,7 @@ def room_for(clause: Clause, cue: Cue) -> range:
     is_thing = clause.word(cue.end) in _ARTICLES
     if not is_thing and clause.word(cue.first) == "space" and before in ("", "with"):
         is_thing = clause.part(cue.end) == NOUN and not clause.is_plural(clause.phrase_after(cue.end) - 1)
-    return clause.list_after(cue.end, wide=True) if is_spare and is_thing else NOTHING
+    return _things(clause, cue, cue.end) if is_spare and is_thing else NOTHING
 
 
 def to_add(clause: Clause, cue: Cue) -> range:
@@ -29,7 +37,8 @@ def to_add(clause: Clause, cue: Cue) -> range:
             return NOTHING
     elif cue.kind == "could":
         # "A rug can add warmth".
-        is_offer = clause.word(cue.first) == "could" or clause.word(cue.first - 1) in WORDS["person"]
+        is_own_work = clause.word(cue.first - 1) in WORDS["person"] and clause.word(at) != "create"
+        is_offer = clause.word(cue.first) == "could" or is_own_work
         if not is_offer or clause.word(at) not in WORDS["adding"] or clause.word(at) in ("put", "make"):
             return NOTHING
     elif clause.word(at) not in WORDS["adding"] | WORDS["changing"]:
@@ -41,7 +50,7 @@ def to_add(clause: Clause, cue: Cue) -> range:
         if clause.word(at) not in ("into", "to", "as"):
             return NOTHING
         at += 1 + (clause.word(at + 1) in WORDS["adding"] or clause.word(at + 1) in ("provide", "form"))
-    return clause.list_after(at, wide=True) if clause.word(at) not in ("the", "your") else NOTHING
+    return _things(clause, cue, at) if clause.word(at) not in ("the", "your") else NOTHING
 
 
 def potential(clause: Clause, cue: Cue) -> range:
@@ -50,7 +59,7 @@ def potential(clause: Clause, cue: Cue) -> range:
     if not clause.word(cue.end).isalnum() and before not in ("as", "if"):
         is_said = clause.word(cue.first) == "possible" and not clause.follows(cue.first, WORDS["best"], 4)
         return clause.subject_before(cue.first) if is_said else NOTHING
-    if clause.part(cue.first - 1) in (NOUN, MODIFIER, VERB) or before in ("as", "every", "all", "the"):
+    if clause.part(cue.first - 1) in (NOUN, MODIFIER, VERB) or before in ("as", "of", "for", "all", "the"):
         return NOTHING
     return range(cue.end, clause.phrase_after(cue.end)) if clause.part(cue.end) != DETERMINER else NOTHING
 
