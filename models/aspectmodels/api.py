@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from aspectmodels import learner
 from aspectmodels.batches import batched, run_batches
@@ -19,6 +20,7 @@ from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset, check_preset
 from aspectmodels.core.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
 from aspectmodels.extractor import Extractor
+from aspectmodels.facets.sample import trim
 from aspectmodels.model import DomainModel, Model
 from aspectmodels.pipelines import create_analyser
 from aspectmodels.terms.labels.evidence import LabelEvidence
@@ -32,6 +34,8 @@ Event = TypeVar("Event", AspectEvent, TermEvent)
 
 # A model file has no version numbers: they belong to a stream.
 _FILE_VERSION = 1
+# So many listings' texts are held before those that no sample needs are dropped.
+_TRIM_EVERY = 20_000
 
 log = logging.getLogger(__name__)
 
@@ -176,6 +180,9 @@ def _sum(
     for size, parts in run_batches(job, listings, jobs):
         for domain, part in parts.items():
             counts.add(totals.setdefault(domain, {}), part)
+        if (done + size) // _TRIM_EVERY > done // _TRIM_EVERY:
+            for total in totals.values():
+                trim(total)
         done += size
         report(phase, done)
     return totals
@@ -201,9 +208,7 @@ class _Spool:
         for line, listing in enumerate(self._listings):
             self._last_line[str(listing.id)] = line
             self.languages.add(listing.lang)
-            self._file.write(
-                msgspec.json.encode(Listing(listing.id, listing.text, listing.domain, listing.lang)) + b"\n"
-            )
+            self._file.write(msgspec.json.encode(replace(listing, meta=None)) + b"\n")
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -9,8 +9,11 @@ from msgspec import Struct
 from aspectmodels.aspects.methods import aspect_finder, counted_heads, finding_preset
 from aspectmodels.aspects.overriding import Overrider
 from aspectmodels.core.counts import Counts
-from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, ModelRef, TermEvent, Validation
+from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, Facet, ModelRef, TermEvent, Validation
 from aspectmodels.core.records import Listing
+from aspectmodels.facets.deriver import Deriver
+from aspectmodels.facets.induced.advert import Advert
+from aspectmodels.facets.model import FacetModel
 from aspectmodels.learner import ASPECT_LANGUAGE, LABEL_RULES, RULES, analyse_records, count_documents
 from aspectmodels.model import DomainModel
 from aspectmodels.refine import apply_verdicts
@@ -42,6 +45,9 @@ class Extractor:
         # A raised minimum applies last, so that it changes no verdict.
         self._floor = min(self._min_score, self._finder.usual_min_score)
         self._validator = Validator(model.terms, model.preset)
+        self._deriver = (
+            Deriver(model.facets or FacetModel(), model.overrides) if model.preset == "default" else None
+        )
         self._identity = f"{model.digest}/{version}/{self._min_score}"
         corrected = model.terms.labelled or model.overrides.named()
         rules = RULES[finding_preset(model.preset, model.aspects)], LABEL_RULES if corrected else 1
@@ -63,21 +69,17 @@ class Extractor:
     def process(self, listings: Sequence[Listing]) -> list[Outcome]:
         """Counts and both events, from one tagging."""
         documents = self._documents(listings)
-        counted, found = count_documents(documents, self._model.preset), self._find(documents)
+        counted = count_documents(listings, documents, self._model.preset)
+        judged = [
+            self._judge(*own, validate=True) for own in zip(documents, self._find(documents), strict=True)
+        ]
+        events = self._aspect_events(listings, documents, [aspects for aspects, _ in judged])
         outcomes = []
-        for listing, document, counts, aspects in zip(listings, documents, counted, found, strict=True):
-            aspects, validations = self._judge(document, aspects, validate=True)
+        for listing, counts, event, (_, validations) in zip(listings, counted, events, judged, strict=True):
             heads = counted_heads(self._model.preset, counts)
-            event_id = self._event_id(listing)
-            outcomes.append(
-                Outcome(
-                    counts,
-                    self._aspect_event(listing, document, event_id, aspects),
-                    self._term_event(listing, event_id, validations),
-                    len(heads),
-                    sum(head not in self._model.aspects.heads for head in heads),
-                )
-            )
+            terms = self._term_event(listing, event.event_id.removeprefix("a-"), validations)
+            unknown = sum(head not in self._model.aspects.heads for head in heads)
+            outcomes.append(Outcome(counts, event, terms, len(heads), unknown))
         return outcomes
 
     def extract(self, listings: Sequence[Listing]) -> list[AspectEvent]:
@@ -85,11 +87,10 @@ class Extractor:
             documents = self._documents(listings)
         else:
             documents = [self._analyser.untagged(listing.text, listing.lang) for listing in listings]
-        events = []
-        for listing, document, found in zip(listings, documents, self._find(documents), strict=True):
-            aspects, _ = self._judge(document, found, validate=False)
-            events.append(self._aspect_event(listing, document, self._event_id(listing), aspects))
-        return events
+        judged = (
+            self._judge(*own, validate=False) for own in zip(documents, self._find(documents), strict=True)
+        )
+        return self._aspect_events(listings, documents, [aspects for aspects, _ in judged])
 
     def validate(self, listings: Sequence[Listing]) -> list[TermEvent]:
         documents = self._documents(listings)
@@ -124,24 +125,37 @@ class Extractor:
         content = msgspec.json.encode((identity, listing), order="deterministic")
         return blake2b(content, digest_size=16).hexdigest()
 
-    def _aspect_event(
-        self, listing: Listing, document: Document, event_id: str, aspects: Sequence[Aspect]
-    ) -> AspectEvent:
-        note = None
+    def _aspect_events(
+        self, listings: Sequence[Listing], documents: Sequence[Document], found: Sequence[Sequence[Aspect]]
+    ) -> list[AspectEvent]:
+        notes = list(map(self._note, listings, documents, found))
+        facets: dict[int, tuple[Facet, ...]] = {}
+        if self._deriver and (english := [at for at, note in enumerate(notes) if not note]):
+            adverts = [Advert(documents[at], found[at]) for at in english]
+            derived = self._deriver.derive(adverts, [listings[at].attributes for at in english])
+            facets = dict(zip(english, derived, strict=True))
+        return [
+            AspectEvent(
+                SCHEMA,
+                f"a-{self._event_id(listing)}",
+                listing.id,
+                listing.domain,
+                listing.meta,
+                self._reference,
+                tuple(found[at]),
+                notes[at],
+                facets.get(at, ()),
+                listing.ignored,
+            )
+            for at, listing in enumerate(listings)
+        ]
+
+    def _note(self, listing: Listing, document: Document, aspects: Sequence[Aspect]) -> str | None:
         if listing.lang != ASPECT_LANGUAGE:
-            note = f'Aspects are extracted from English only; "{listing.lang}" gets term validations.'
-        elif not aspects and self._finder.is_foreign(document):
-            note = "Aspects are extracted from English only, and this text is in another language."
-        return AspectEvent(
-            SCHEMA,
-            f"a-{event_id}",
-            listing.id,
-            listing.domain,
-            listing.meta,
-            self._reference,
-            tuple(aspects),
-            note,
-        )
+            return f'Aspects are extracted from English only; "{listing.lang}" gets term validations.'
+        if not aspects and self._finder.is_foreign(document):
+            return "Aspects are extracted from English only, and this text is in another language."
+        return None
 
     def _term_event(self, listing: Listing, event_id: str, validations: Sequence[Validation]) -> TermEvent:
         return TermEvent(

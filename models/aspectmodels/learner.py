@@ -14,6 +14,10 @@ from aspectmodels.core.counts import LISTINGS, Counts
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Label, Listing
+from aspectmodels.aspects.overriding import Overrider
+from aspectmodels.core.events import Aspect
+from aspectmodels.facets.induction import FindAspects, induce_facets
+from aspectmodels.facets.sample import sample_key
 from aspectmodels.model import DomainModel
 from aspectmodels.terms.induction import induce_terms
 from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
@@ -41,14 +45,17 @@ def count_spellings(listing: Listing) -> Counts:
     )
 
 
-def count_documents(documents: Sequence[Document], preset: Preset) -> list[Counts]:
+def count_documents(
+    listings: Sequence[Listing], documents: Sequence[Document], preset: Preset
+) -> list[Counts]:
     """All that each listing contributes to its domain's counts."""
     of_aspects = iter(aspect_keys(preset, [d for d in documents if d.lang == ASPECT_LANGUAGE]))
     counts = []
-    for document in documents:
+    for listing, document in zip(listings, documents, strict=True):
         keys = [LISTINGS, *document.spellings]
         if document.lang == ASPECT_LANGUAGE:
             keys += next(of_aspects)
+            keys += [sample_key(listing.text, listing.attributes)] if preset == "default" else []
         if preset == "default":
             keys += [READ, *weak_keys(document)]
         counts.append(dict(Counter(keys)))
@@ -70,7 +77,7 @@ def count_listings(
     analyser: Analyser, listings: Sequence[Listing], orthography: Mapping[str, str], preset: Preset
 ) -> list[Counts]:
     """The second pass, over listings of one domain."""
-    return count_documents(analyse_records(analyser, listings, orthography, preset), preset)
+    return count_documents(listings, analyse_records(analyser, listings, orthography, preset), preset)
 
 
 def read_labels(analyser: Analyser, labels: Sequence[Label]) -> list[LabelEvidence]:
@@ -99,12 +106,32 @@ def induce(
     aspects = induce_aspects(preset, counts, overrides)
     terms = _terms(counts, labels, aspects, preset, overrides, previous.terms if previous else None)
     orthography = spelling.learn_orthography(counts)
+    facets = (
+        induce_facets(counts, aspect_reader(aspects, overrides), overrides) if preset == "default" else None
+    )
     model = DomainModel(
-        preset, counts.get(LISTINGS, 0), orthography, aspects, terms, overrides, rules=RULES[preset]
+        preset,
+        counts.get(LISTINGS, 0),
+        orthography,
+        aspects,
+        terms,
+        overrides,
+        rules=RULES[preset],
+        facets=facets,
     )
     return (
         replace(model, tagger=tagger) if aspects.words and tagger != USUAL_TAGGERS[ASPECT_LANGUAGE] else model
     )
+
+
+def aspect_reader(aspects: AspectModel, overrides: Overrides) -> FindAspects:
+    """The aspects that facets are learned from. Labels have no part, so that one need not induce them anew."""
+
+    def find(documents: Sequence[Document]) -> list[list[Aspect]]:
+        finder, overrider = aspect_finder("default", aspects, overrides), Overrider(overrides)
+        return list(map(overrider.apply, finder.find(documents, finder.usual_min_score)))
+
+    return find
 
 
 def relabel(model: DomainModel, counts: Mapping[str, int], labels: Iterable[LabelEvidence]) -> DomainModel:

@@ -11,6 +11,9 @@ Basis = Literal["labels", "domain", "weak", "none"]
 Status = Literal["present", "absent", "needed", "possible", "faulty", "nearby"]
 QuantityKind = Literal["count", "measure", "range", "dimensions", "price", "year"]
 Bound = Literal["at_least", "at_most"]
+FacetBasis = Literal["induced", "schema", "attributes"]
+FacetType = Literal["boolean", "number", "range", "dimensions", "text"]
+FacetValue = bool | int | float | str | tuple[int | float, ...]
 
 # With these, the item lacks the thing.
 NEGATED: frozenset[Status] = frozenset({"absent", "needed", "possible"})
@@ -72,6 +75,25 @@ class Aspect(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.status or ("absent" if self.negated else "present")
 
 
+class Facet(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a shopper filters on. `text` is the evidence, and `value` what it comes to in `unit`.
+
+    `kind` tells a list of numbers apart. `contradicts` says that the listing's own field has another value.
+    """
+
+    name: str
+    value: FacetValue
+    text: str
+    start: int
+    end: int
+    score: float
+    basis: FacetBasis
+    unit: str | None = None
+    kind: Literal["range", "dimensions"] | None = None
+    bound: Bound | None = None
+    contradicts: bool = False
+
+
 class Hypothesis(Struct, frozen=True, omit_defaults=True, gc=False):
     """Attributes that `support` examples of one class share, and `counterexamples` of the other.
 
@@ -111,7 +133,10 @@ class ModelRef(Struct, frozen=True):
 
 
 class AspectEvent(Struct, frozen=True, omit_defaults=True):
-    """One listing's aspects. `note` says why there are none, when its language is not covered."""
+    """One listing's aspects and facets. `note` says why there are none, when its language is not covered.
+
+    Only events of the first release lack `facets`. `ignored_attributes` names fields that could not be used.
+    """
 
     schema: int
     event_id: str
@@ -121,6 +146,8 @@ class AspectEvent(Struct, frozen=True, omit_defaults=True):
     model: ModelRef
     aspects: tuple[Aspect, ...]
     note: str | None = None
+    facets: tuple[Facet, ...] | None = None
+    ignored_attributes: tuple[str, ...] = ()
 
 
 class TermEvent(Struct, frozen=True):

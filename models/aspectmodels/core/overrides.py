@@ -1,4 +1,4 @@
-"""The user's last word on a domain's heads: a TOML file that adds, blocks and merges them."""
+"""The user's last word on a domain: a TOML file that adds, blocks and merges heads, and names facets."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,12 +6,17 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec.structs import force_setattr, replace
 
 from aspectmodels.core.errors import AspectError
+from aspectmodels.core.schema import FacetRule, Schema
 
 MAX_FILE_BYTES = 1_000_000
-_EXAMPLE = 'add = ["lift"], block = ["heart"], and under [merge], bedroom = ["bed", "br"]'
+_EXAMPLE = (
+    'add = ["lift"], block = ["heart"]; under [merge], bedroom = ["bed", "br"]; '
+    'and under [facets.mileage], unit = "mi"'
+)
 
 _Word = Annotated[str, Meta(min_length=1, max_length=64)]
 
@@ -22,8 +27,14 @@ class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
     add: tuple[_Word, ...] = ()
     block: tuple[_Word, ...] = ()
     merge: dict[_Word, tuple[_Word, ...]] = field(default_factory=dict)
+    # Unset, they leave a model's JSON as the first release reads it.
+    facets: Schema | UnsetType = UNSET
+    only_listed_facets: bool | UnsetType = UNSET
 
     def __post_init__(self) -> None:
+        if self.facets is not UNSET and not all(isinstance(rule, FacetRule) for rule in self.facets.values()):
+            # From Python, the rules come as plain mappings.
+            force_setattr(self, "facets", msgspec.convert(self.facets, Schema))
         variants = [_plain(word) for words in self.merge.values() for word in words]
         kept = {_plain(word) for word in (*self.add, *self.merge, *variants)}
         if not all(map(_plain, self.named())):
@@ -33,6 +44,9 @@ class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
         uses = Counter([*variants, *map(_plain, self.merge)])
         if twice := [word for word, count in uses.items() if count > 1]:
             raise ValueError(f"{min(twice)!r} stands twice under [merge]; keep it in one place")
+
+    def schema(self) -> dict[str, FacetRule]:
+        return {} if self.facets is UNSET else self.facets
 
     def variants(self) -> dict[str, str]:
         return {word: head for head, words in self.merge.items() for word in words if word != head}
@@ -50,7 +64,9 @@ class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
             return _plain(phrase) if short in named else short
 
         merge = {lemma(head): tuple(map(lemma, words)) for head, words in self.merge.items()}
-        return Overrides(tuple(map(lemma, self.add)), tuple(map(lemma, self.block)), merge)
+        return replace(
+            self, add=tuple(map(lemma, self.add)), block=tuple(map(lemma, self.block)), merge=merge
+        )
 
 
 def _plain(phrase: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from aspectmodels.core.attributes import Attributes, parse_attributes
 from aspectmodels.core.errors import BadRecordError
 
 DEFAULT_DOMAIN = "default"
@@ -24,11 +25,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Listing(Struct, frozen=True):
+    """`attributes` are the fields that its seller filled in, but for the `ignored` ones."""
+
     id: str | int
     text: str
     domain: str = DEFAULT_DOMAIN
     lang: str = "en"
     meta: Any = None
+    attributes: Attributes = {}
+    ignored: tuple[str, ...] = ()
 
 
 class Occurrence(Struct, frozen=True):
@@ -55,7 +60,14 @@ class Label(Struct, frozen=True):
 def parse_listing(record: object, *, key: str | None = None, domain: str = DEFAULT_DOMAIN) -> Listing:
     """`key` and `domain` stand in for an `id` and a `domain` that the record lacks."""
     fields = _object(record)
-    return Listing(_id(fields, key), _text(fields), _domain(fields, domain), _lang(fields), _meta(fields))
+    return Listing(
+        _id(fields, key),
+        _text(fields),
+        _domain(fields, domain),
+        _lang(fields),
+        _meta(fields),
+        *parse_attributes(fields.get("attributes")),
+    )
 
 
 def parse_label(record: object, *, key: str | None = None, domain: str = DEFAULT_DOMAIN) -> Label:

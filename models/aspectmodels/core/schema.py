@@ -1,0 +1,32 @@
+"""A domain's facet schema, which is a part of its overrides file."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from aspectmodels.core.events import FacetType
+
+MAX_FACETS = 1000
+
+Name = Annotated[str, Meta(min_length=1, max_length=100, pattern=r"\S")]
+_Names = Annotated[tuple[Name, ...], Meta(max_length=5000)]
+
+
+class FacetRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """`sources` are induced facets that take this one's name. `cues` are words that stand beside its value."""
+
+    type: FacetType | None = None
+    unit: Name | None = None
+    values: _Names = ()
+    cues: _Names = ()
+    sources: _Names = field(default=(), name="from")
+    drop: bool = False
+
+    def __post_init__(self) -> None:
+        if self.unit and self.type in ("text", "boolean"):
+            raise ValueError(f"a facet of type {self.type} has no unit; remove one of the two")
+        if self.drop and (self.values or self.cues or self.sources):
+            raise ValueError('a facet with drop = true takes no "values", "cues" or "from"; remove them')
+
+
+Schema = Annotated[dict[Name, FacetRule], Meta(max_length=MAX_FACETS)]

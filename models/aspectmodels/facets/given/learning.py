@@ -1,0 +1,138 @@
+"""From the listings that have fields to a model that reads those fields."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from aspectmodels.core.events import FacetValue
+from aspectmodels.core.attributes import Attributes
+from aspectmodels.facets.given.aliases import aliases
+from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, hint
+from aspectmodels.facets.given.fields import Field, Known, Mentions, commonest, field_of
+from aspectmodels.facets.given.reading import GivenModel
+from aspectmodels.facets.spans.fitting import Answer, Lesson, Settings, fit
+from aspectmodels.facets.spans.pieces import Pieces
+from aspectmodels.facets.values import key_of, quantity_in
+from aspectmodels.text.document import Document
+
+MAX_FIELDS = 40
+# Pieces times fields, which is what a step of fitting costs.
+WORK = 500_000
+SETTINGS = Settings()
+LEAST = 0.35
+EMPTY = 1.0
+_FOUND_SHARE = 0.02
+
+
+class Filled(NamedTuple):
+    document: Document
+    pieces: Pieces
+    attributes: Attributes
+
+
+class _Case(NamedTuple):
+    """One field of one listing. `values` is empty where the seller left it so."""
+
+    candidates: Candidates
+    values: Sequence[FacetValue]
+
+
+def learn_given(listings: Sequence[Filled]) -> GivenModel:
+    counts = Counter(name for listing in listings for name in listing.attributes)
+    vocabularies = [frozenset(listing.pieces.words) for listing in listings]
+    fields = {name: _field(name, listings, vocabularies) for name in _commonest(counts, 2 * MAX_FIELDS)}
+    find = CandidateFinder(fields)
+    found = [find(listing.document, listing.pieces) for listing in listings]
+    answers: dict[str, list[Answer]] = {}
+    for name, field in fields.items():
+        cases = [
+            _Case(candidates[name], field.given(listing.attributes.get(name, ())))
+            for listing, candidates in zip(listings, found, strict=True)
+        ]
+        fields[name], own = _answers(field, cases)
+        if any(answer.right for answer in own) and len(answers) < MAX_FIELDS:
+            answers[name] = own
+    weights = []
+    for closed in (True, False):
+        if names := sorted(name for name in answers if fields[name].bare == closed):
+            lessons, work = [], 0
+            for at, listing in enumerate(listings):
+                if asked := {name: answers[name][at] for name in names if answers[name][at].weight}:
+                    lessons.append(Lesson(listing.pieces, asked))
+                    work += len(listing.pieces.forms) * (len(names) + 2)
+                if work > WORK and not closed:
+                    break
+            weights.append(fit(lessons, names, SETTINGS, HINTS, closed=closed))
+    return GivenModel({name: fields[name] for name in sorted(answers)}, tuple(weights))
+
+
+def _commonest(counts: Counter[str], most: int) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name))[:most]
+
+
+def _field(name: str, listings: Sequence[Filled], vocabularies: Sequence[frozenset[str]]) -> Field:
+    having = [at for at, listing in enumerate(listings) if name in listing.attributes]
+    given = [listings[at].attributes[name] for at in having]
+    field = field_of(given)
+    if field.type == "number" and field.bare:
+        field = replace(field, unit=_written_unit(field, name, [listings[at] for at in having]))
+    values = [field.given(own) for own in given]
+    known = dict(field.known)
+    if field.type != "text":
+        known = {
+            key_of(text): Known(value)
+            for own in given
+            for text in own
+            if isinstance(text, str) and not field.bare and (value := field.written(text)) is not None
+        }
+    if field.type == "text" or field.bare:
+        examples = [(vocabularies[at], own) for at, own in zip(having, values, strict=True)]
+        known |= {word: Known(value) for word, value in aliases(name, field, examples).items()}
+    numbers = sorted(value for own in values for value in own if isinstance(value, int | float))
+    margin = len(numbers) // 200
+    return replace(field, known=known, usual=(numbers[margin], numbers[-1 - margin]) if numbers else (0, 0))
+
+
+def _written_unit(field: Field, name: str, listings: Sequence[Filled]) -> str | None:
+    """The unit that the texts put after a bare number, as in "84,000 miles", if they often do."""
+    units, matched = [], 0
+    for document, pieces, attributes in listings:
+        values = field.given(attributes[name])
+        quantities = (
+            quantity_in(document.text[pieces.starts[a] : pieces.ends[b]]) for a, b in pieces.amounts
+        )
+        if same := [quantity for quantity in quantities if quantity and quantity.value in values]:
+            matched += 1
+            units += sorted({quantity.unit for quantity in same if quantity.unit})
+    unit = commonest(units)
+    return unit if unit and units.count(unit) >= 0.3 * matched else None
+
+
+def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[Answer]]:
+    rights = [[place for place, own in case.candidates.items() if own.value in case.values] for case in cases]
+    filled = sum(bool(case.values) for case in cases)
+    empty = EMPTY * (sum(map(bool, rights)) / max(filled, 1)) ** 8
+    empty = empty if empty > 0.1 else 0
+    proofs = [
+        {own.key: own.value in case.values for own in case.candidates.values() if own.key}
+        if case.values or empty
+        else {}
+        for case in cases
+    ]
+    seen = Counter(key for proof in proofs for key in proof)
+    right = Counter(key for proof in proofs for key in proof if proof[key])
+    answers = []
+    for case, places, proof in zip(cases, rights, proofs, strict=True):
+        hints = {}
+        for place, own in case.candidates.items():
+            key = own.key
+            others = (
+                key and key in proof and Known(field.known[key].value, right[key] - proof[key], seen[key] - 1)
+            )
+            if (number := hint(field, own, others or None)) is not None:
+                hints[place] = number
+        answers.append(Answer(places, 1.0 if case.values else empty, hints))
+    known = {key: Known(own.value, right[key], seen[key]) for key, own in field.known.items()}
+    return replace(field, known=known, least=LEAST), answers

@@ -1,0 +1,262 @@
+"""Fits the span model: for each text and question, a softmax over all spans and "no answer".
+
+Any span that gives the right value is right, so a "2" that is written twice needs no guess.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from aspectmodels.facets.spans.pieces import BREAK, REACH, Pieces, form_traits
+from aspectmodels.facets.spans.scoring import (
+    NEVER,
+    ROLES,
+    UNIT,
+    VECTOR_REACH,
+    SpanWeights,
+    packed,
+    span_scores,
+    vectors_of,
+)
+
+Floats = NDArray[np.float64]
+Place = tuple[int, int]
+
+_MEMORY = 6
+_SMALLEST = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A trait's scale is how little its weight is held back, by the trait's first letter."""
+
+    longest: int = 10
+    steps: int = 30
+    penalty: float = 1.5
+    vector_scale: float = 2.0
+    min_texts: int = 1
+    hint_scale: float = 2.0
+    scales: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Answer:
+    """The first and last pieces of the right spans, if any. `hints` gives spans a numbered trait."""
+
+    right: Sequence[Place] = ()
+    weight: float = 1.0
+    hints: Mapping[Place, int] = field(default_factory=dict)
+
+
+@dataclass
+class Lesson:
+    """A question that is not in `answers` teaches nothing."""
+
+    pieces: Pieces
+    answers: Mapping[str, Answer]
+
+
+def fit(
+    lessons: Sequence[Lesson],
+    names: Sequence[str],
+    settings: Settings,
+    hints: int = 0,
+    *,
+    closed: bool = False,
+) -> SpanWeights:
+    """If `closed`, only a span with a hint can be an answer."""
+    problem = _Problem(lessons, names, settings, hints, closed)
+    return problem.stored(_minimise(problem.loss, problem.size, settings.steps))
+
+
+class _Problem:
+    def __init__(
+        self, lessons: Sequence[Lesson], names: Sequence[str], settings: Settings, hints: int, closed: bool
+    ) -> None:
+        self._names, self._settings, self._closed = names, settings, closed
+        self._weights = np.array(
+            [[own.answers[n].weight if n in own.answers else 0 for n in names] for own in lessons]
+        )
+        answers = [answer for lesson in lessons for name, answer in lesson.answers.items() if name in names]
+        lengths = (last - first + 1 for answer in answers for first, last in answer.right)
+        self._longest = min(settings.longest, max(lengths, default=1))
+        kept = self._index(lessons)
+        self._describe(lessons, kept)
+        count, width = len(names), ROLES * len(names)
+        self._shapes = (
+            (len(self._traits), width),
+            (2 * VECTOR_REACH + 1, self._vectors.shape[1], width),
+            (self._longest + 1, count),
+            (hints, count),
+            (hints, 1),
+        )
+        self._cuts = np.cumsum([np.prod(shape) for shape in self._shapes])
+        self.size = int(self._cuts[-1])
+
+    def _index(self, lessons: Sequence[Lesson]) -> NDArray[np.intp]:
+        """Lay the lessons end to end, and give the pieces that can be in an answer."""
+        right, hinted, firsts, offset = [], [], [], 0
+        for text, lesson in enumerate(lessons):
+            for column, name in enumerate(self._names):
+                if answer := lesson.answers.get(name):
+                    right += [
+                        (b - a, offset + a, column, text) for a, b in answer.right if b - a < self._longest
+                    ]
+                    hinted += [
+                        (b - a, offset + a, column, hint)
+                        for (a, b), hint in answer.hints.items()
+                        if b - a < self._longest
+                    ]
+            firsts.append(offset)
+            offset += len(lesson.pieces.forms)
+        self._right, self._hinted = (np.array(rows, np.intp).reshape(-1, 4).T for rows in (right, hinted))
+        keep = np.full(offset, not self._closed)
+        keep[firsts] = True
+        for length in range(self._longest):
+            keep[self._hinted[1, self._hinted[0] >= length] + length] = True
+        rows = np.cumsum(keep) - 1
+        self._right[1], self._hinted[1], self._firsts = (
+            rows[self._right[1]],
+            rows[self._hinted[1]],
+            rows[firsts],
+        )
+        self._sizes = np.diff([*self._firsts, rows[-1] + 1])
+        return np.flatnonzero(keep)
+
+    def _describe(self, lessons: Sequence[Lesson], kept: NDArray[np.intp]) -> None:
+        """One sparse row for each kept piece: its traits, and then the forms whose vectors it sees."""
+        written = [form for lesson in lessons for form in lesson.pieces.forms]
+        forms = {form: number for number, form in enumerate(dict.fromkeys(written))}
+        numbers = np.pad([forms[form] for form in written], REACH, constant_values=forms[BREAK])
+        around = [numbers[kept + 2 * REACH - side] for side in range(2 * REACH + 1)]
+        self._breaks = around[REACH] == forms[BREAK]
+        columns = {"": 0}
+        parts = []
+        for side, seen in enumerate(around):
+            table = [[columns.setdefault(t, len(columns)) for t in form_traits(form)[side]] for form in forms]
+            parts.append(np.array(table)[seen])
+        for slot in zip(*(lesson.pieces.context for lesson in lessons), strict=True):
+            traits = list(chain.from_iterable(slot))
+            parts.append(np.array([[columns.setdefault(traits[at], len(columns))] for at in kept.tolist()]))
+        used = np.hstack(parts)
+        texts = np.repeat(np.arange(len(lessons)), self._sizes)[:, None]
+        spread = np.bincount(np.unique(texts * len(columns) + used) % len(columns), minlength=len(columns))
+        common = np.flatnonzero(spread[1:] >= self._settings.min_texts) + 1
+        names = list(columns)
+        self._traits = [names[column] for column in common]
+        self._scales = np.array([[self._settings.scales.get(trait[0], 1.0)] for trait in self._traits])
+        seen = np.stack(around[REACH - VECTOR_REACH : REACH + VECTOR_REACH + 1], axis=1)
+        known, seen = np.unique(seen, return_inverse=True)
+        spelt = list(forms)
+        self._vectors = vectors_of([spelt[number] for number in known]) * (self._settings.vector_scale / UNIT)
+        sides = seen.reshape(len(kept), -1) + np.arange(2 * VECTOR_REACH + 1) * len(known)
+        self._matrix = sparse.hstack(
+            [_one_hot(used, len(columns))[:, common], _one_hot(sides, sides.shape[1] * len(known))],
+            format="csr",
+        )
+
+    def _parts(self, flat: Floats) -> list[Floats]:
+        return [
+            part.reshape(shape)
+            for part, shape in zip(np.split(flat, self._cuts[:-1]), self._shapes, strict=True)
+        ]
+
+    def loss(self, flat: Floats) -> tuple[float, Floats]:
+        traits, vectors, lengths, hints, shared = self._parts(flat)
+        hint_scale = self._settings.hint_scale
+        roles = self._matrix @ np.vstack([traits * self._scales, *(self._vectors @ vectors)])
+        scores = span_scores(roles, self._breaks, lengths[1:])
+        hinted = tuple(self._hinted[:3])
+        bonus = scores[hinted] + hint_scale * (hints + shared)[self._hinted[3], self._hinted[2]]
+        if self._closed:
+            scores.fill(NEVER)
+        scores[hinted] = bonus
+        loss, slopes, of_none = self._softmax(scores, lengths[0])
+
+        begin, end = slopes.sum(axis=0), slopes[0].copy()
+        for length in range(1, len(slopes)):
+            end[length:] += slopes[length, :-length]
+        inside = np.cumsum(begin - end, axis=0) + end
+        back = self._matrix.T @ np.hstack([begin, inside, end])
+        of_hints = np.zeros_like(hints)
+        np.add.at(of_hints, (self._hinted[3], self._hinted[2]), hint_scale * slopes[hinted])
+        gradient = (
+            back[: len(traits)] * self._scales,
+            self._vectors.T @ back[len(traits) :].reshape(len(vectors), len(self._vectors), -1),
+            np.vstack([of_none, np.einsum("ltq->lq", slopes)]),
+            of_hints,
+            of_hints.sum(axis=1),
+        )
+        penalty = self._settings.penalty * flat
+        return loss + float(penalty @ flat) / 2, np.concatenate([part.ravel() for part in gradient]) + penalty
+
+    def _softmax(self, scores: Floats, of_none: Floats) -> tuple[float, Floats, Floats]:
+        """The loss, and its slopes for each span and for no answer."""
+        odds = np.exp(np.clip(scores, -60, 60, out=scores), out=scores)
+        none = np.exp(np.clip(of_none, -60, 60))
+        total = np.add.reduceat(odds.sum(axis=0), self._firsts) + none
+        places, cells = tuple(self._right[:3]), (self._right[3], self._right[2])
+        own, right = odds[places], np.zeros_like(total)
+        np.add.at(right, cells, own)
+        unanswered = right == 0
+        right += unanswered * none
+        odds *= np.repeat(self._weights / total, self._sizes, axis=0)
+        odds[places] -= own * (self._weights / right)[cells]
+        loss = float((self._weights * np.log(total / right)).sum())
+        return loss, odds, (self._weights * (none / total - unanswered)).sum(axis=0)
+
+    def stored(self, flat: Floats) -> SpanWeights:
+        traits, vectors, lengths, hints, shared = self._parts(flat * UNIT)
+        rows = np.where(abs(traits * self._scales) < _SMALLEST, 0, traits * self._scales)
+        telling = np.flatnonzero(rows.any(axis=1))
+        return SpanWeights(
+            tuple(self._names),
+            tuple(self._traits[row] for row in telling),
+            packed(rows[telling]),
+            packed(vectors * self._settings.vector_scale),
+            packed(lengths),
+            packed((hints + shared) * self._settings.hint_scale),
+            self._closed,
+        )
+
+
+def _one_hot(columns: NDArray[np.intp], width: int) -> sparse.csr_matrix:
+    rows = np.arange(0, columns.size + 1, columns.shape[1])
+    return sparse.csr_matrix((np.ones(columns.size), columns.ravel(), rows), shape=(len(columns), width))
+
+
+def _minimise(function: Callable[[Floats], tuple[float, Floats]], size: int, steps: int) -> Floats:
+    """L-BFGS, with a budget of calls. SciPy's spends longer on its bounds than on our loss."""
+    point = np.zeros(size)
+    loss, gradient = function(point)
+    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
+    direction = -gradient / max(1.0, float(np.linalg.norm(gradient)))
+    for _ in range(steps):
+        new_loss, new_gradient = function(point + direction)
+        if not new_loss < loss:
+            direction /= 3
+            continue
+        change = new_gradient - gradient
+        if (curve := float(change @ direction)) > 1e-9:
+            history.append((direction, change, curve))
+        point, loss, gradient = point + direction, new_loss, new_gradient
+        if history:
+            direction = _newton(gradient, history)
+    return point
+
+
+def _newton(gradient: Floats, history: Sequence[tuple[Floats, Floats, float]]) -> Floats:
+    direction, shares = -gradient, []
+    for step, change, curve in reversed(history):
+        shares.append(float(step @ direction) / curve)
+        direction -= shares[-1] * change
+    _, change, curve = history[-1]
+    direction *= curve / float(change @ change)
+    for (step, change, curve), share in zip(history, reversed(shares), strict=True):
+        direction += (share - float(change @ direction) / curve) * step
+    return direction
