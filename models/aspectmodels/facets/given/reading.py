@@ -80,17 +80,9 @@ def _values(
             best = sums.get(value)
             sums[value] = best._replace(chance=best.chance + choice.chance) if best else choice
     ranked = sorted(sums.items(), key=lambda item: -item[1].chance)[:1]
-    values = (
-        dict(ranked)
-        if ranked
-        and ranked[0][1].chance + REST * (sum(c.chance for c in choices) - ranked[0][1].chance) >= field.least
-        else {}
-    )
+    values = {value: choice for value, choice in ranked if choice.chance >= field.least}
     for (first, last), (value, key) in candidates.items() if field.several else ():
         share = field.known[key].right / (field.known[key].seen + 1) if key else 0
         if share >= _RELIABLE and span_status(document, pieces.starts[first], pieces.ends[last]) == "present":
             values.setdefault(value, Choice(first, last, share))
     return list(values.items())
-
-
-REST = 0.0
