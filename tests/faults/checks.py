@@ -10,6 +10,7 @@ from aspectmodels.core import counts
 from aspectmodels.core.counts import LISTINGS
 from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
+from aspectmodels.facets.sample import SAMPLE_KEYS, sample_key, trim
 from aspectmodels.learner import count_spellings
 from aspectmodels.pipelines import create_analyser
 from aspectstream import topics
@@ -127,13 +128,15 @@ def counts_equal_an_offline_count(evidence):
     offline = defaultdict(dict)
     for listing in map(parse_listing, evidence.survivors(topics.LISTINGS)):
         counts.add(offline[listing.domain], {LISTINGS: 1, **count_spellings(listing)})
+        counts.add(offline[listing.domain], {sample_key(listing.text, listing.attributes): 1})
     sums = evidence.table_sums()
     for domain, expected in offline.items():
-        # Phrase counts depend on the orthography of their moment, until a replay. Word counts do not.
-        kinds = {key.partition("\t")[0] for key in expected}
+        # Phrase counts depend on the orthography of their moment, until a replay. Words and the sample do not.
+        kinds = {key.partition("\t")[0] for key in (*expected, *SAMPLE_KEYS)}
         found = {key: count for key, count in sums[domain].items() if key.partition("\t")[0] in kinds}
         yield from report(
-            f"word counts of {domain} that differ from an offline count", differing(expected, found)
+            f"word counts and sample keys of {domain} that differ from an offline count",
+            differing(expected, found),
         )
 
 
@@ -148,6 +151,9 @@ def frequency_tables_equal_the_listings_table(evidence):
         for offset in snapshot.offsets:
             counts.add(tables[domain], decode_shard(shards[int(partition), offset]))
     for domain, total in evidence.table_sums().items():
+        # Each partition sends only its first sample keys, among which are the first of the whole.
+        trim(total)
+        trim(tables[domain])
         yield from report(
             f"frequencies of {domain} that differ from its rows", differing(total, tables[domain])
         )

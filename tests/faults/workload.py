@@ -11,6 +11,7 @@ from confluent_kafka import Producer
 from aspectstream.demo.composer import DOMAINS, labels, listings
 
 SHARES = {"new": 72, "update": 15, "deletion": 5, "duplicate": 5, "bad": 2, "label": 1}
+FILLED_SHARE = 0.2
 BAD_VALUES = (b'{"id": ', b"[1]", b'{"id": "x"}', b"\xff\xfe", b'{"id": "x", "text": "a", "lang": "tlh"}')
 # So many records are stamped up to ten minutes early or late, as by a backfill or a wrong clock.
 SKEWED_SHARE = 0.2
@@ -43,6 +44,8 @@ def records(seed):
             elif kind != "duplicate" or id not in current:
                 text = re.split(r"(?<=[.!\n])", fresh["text"])[0]
                 listing = {"id": id, "text": text, "domain": rng.choice(DOMAINS), "meta": number}
+                if rng.random() < FILLED_SHARE:
+                    listing["attributes"] = {"opening": text.split()[:2], "words": len(text.split())}
                 current[id] = json.dumps(listing)
             yield "listings", id, current[id]
 

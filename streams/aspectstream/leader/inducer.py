@@ -18,6 +18,7 @@ from aspectmodels.core.counts import Counts, add
 from aspectmodels.core.errors import AspectError
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
+from aspectmodels.facets.sample import trim
 from aspectmodels.learner import induce, relabel
 from aspectmodels.model import Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
@@ -31,6 +32,8 @@ from aspectstream.state.rows import decode_shard, pack, unpack
 
 TIME_LIMIT_SECONDS = 3600
 _LENGTH_BYTES = 8
+# Each partition sends a whole sample of texts, and one is enough to hold.
+_TRIM_SHARDS = 100
 
 
 class Job(Struct, frozen=True):
@@ -106,8 +109,10 @@ class Inducer:
 
 def perform(job: Job) -> Reply:
     counts: Counts = {}
-    for shard in job.shards:
+    for number, shard in enumerate(job.shards, 1):
         add(counts, decode_shard(shard))
+        if number % _TRIM_SHARDS == 0:
+            trim(counts)
     if job.action == "orthography":
         return Reply(orthography=pack(learn_orthography(counts)))
     labels = [unpack(payload, LabelEvidence) for payload in job.labels]

@@ -5,6 +5,7 @@ the process and is rebuilt from the changelog, so it can never run ahead of Kafk
 """
 
 import sqlite3
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping
@@ -13,15 +14,24 @@ from pathlib import Path
 import msgspec
 
 from aspectmodels.core.counts import Counts, add
+from aspectmodels.facets.sample import SAMPLE_KEYS
 from aspectstream.state.control import RowTally
 from aspectstream.state.rows import Row, Stage, decode, encode, encode_shard, unpack
 
 SHARD_KEYS = 5_000
+# A key of the sample holds a listing's text.
+SHARD_TEXTS = 250
 SHARD_BYTES = 500_000
 # Changes are summed in memory first: most keys repeat, and a write to SQLite costs ten additions.
 PENDING_KEYS = 10_000
 # Writing this many takes a few milliseconds, for which events wait.
 WRITE_KEYS = 1_000
+# The sample's keys are long and never repeat, so only so many rows' worth of them wait.
+PENDING_ROWS = 250
+
+# SQLite sorts bytes after any text.
+_PAST_ALL_KEYS = b""
+_SAMPLE_KINDS = tuple(SAMPLE_KEYS)
 
 _SCHEMA = f"""
 PRAGMA journal_mode = OFF;
@@ -55,7 +65,7 @@ class Partition:
         self._counted = counted
         self._numbers: dict[str, int] = {}
         self._pending: dict[str, Counts] = defaultdict(dict)
-        self._readers = 0
+        self._readers = self._unwritten_rows = 0
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
 
@@ -83,6 +93,8 @@ class Partition:
                     self.suspects.add(id)
                 elif held != row:
                     self._replace(id, held, row)
+        if self._unwritten_rows > PENDING_ROWS and not self._readers:
+            self._write_sample()
         while self.pending > PENDING_KEYS and self.write_some():
             pass
 
@@ -113,26 +125,40 @@ class Partition:
             self._db.execute("UPDATE rows SET asked = 0 WHERE asked")
 
     def shards(self, domain: str) -> Generator[bytes, None, None]:
-        """A domain's absolute counts as they are at the first `next`, whatever is applied meanwhile."""
+        """A domain's absolute counts as they are at the first `next`, whatever is applied meanwhile.
+
+        Of the sample's keys, only those that can be in it. The others stay here, for when those are deleted.
+        """
         self._write(domain, self._pending.pop(domain, {}))
         self._readers += 1
         try:
-            after, limit = "", SHARD_KEYS
-            while True:
-                last, counts = self._db.execute(
-                    "SELECT max(key), CAST(json_group_object(key, count) AS BLOB) FROM "
-                    "(SELECT key, count FROM counts WHERE domain = ? AND key > ? ORDER BY key LIMIT ?)",
-                    (self._numbers.get(domain), after, limit),
-                ).fetchone()
-                if last is None:
-                    return
-                if len(shard := encode_shard(counts)) > SHARD_BYTES and limit > 1:
-                    limit //= 2
-                else:
-                    after, limit = last, SHARD_KEYS
-                    yield shard
+            number, after = self._numbers[domain], ""
+            for kind, most in sorted(SAMPLE_KEYS.items()):
+                yield from self._shards(number, after, kind, SHARD_KEYS)
+                after = kind.replace("\t", "\n")
+                yield from self._shards(number, kind, after, SHARD_TEXTS, most)
+            yield from self._shards(number, after, _PAST_ALL_KEYS, SHARD_KEYS)
         finally:
             self._readers -= 1
+
+    def _shards(
+        self, domain: int, start: str, end: str | bytes, size: int, most: int = sys.maxsize
+    ) -> Iterator[bytes]:
+        """The first `most` keys from `start` and before `end`, at most `size` to a shard."""
+        comparison, limit = ">=", size
+        while most:
+            last, taken, counts = self._db.execute(
+                "SELECT max(key), count(*), CAST(json_group_object(key, count) AS BLOB) FROM (SELECT key, count "
+                f"FROM counts WHERE domain = ? AND key {comparison} ? AND key < ? ORDER BY key LIMIT ?)",
+                (domain, start, end, min(limit, most)),
+            ).fetchone()
+            if not taken:
+                return
+            if len(shard := encode_shard(counts)) > SHARD_BYTES and taken > 1:
+                limit = taken // 2
+            else:
+                comparison, start, limit, most = ">", last, size, most - taken
+                yield shard
 
     def _replace(self, id: bytes, held: Row | None, row: Row) -> None:
         self.epoch = max(self.epoch, row.epoch or 0)
@@ -155,8 +181,15 @@ class Partition:
             tally.changes += 1
             if self._counted:
                 add(self._pending[row.domain], unpack(row.payload), sign)
+                self._unwritten_rows += 1
         if not tally.rows:
             del self.tallies[row.domain]
+
+    def _write_sample(self) -> None:
+        self._unwritten_rows = 0
+        for domain, changes in self._pending.items():
+            if keys := [key for key in changes if key.startswith(_SAMPLE_KINDS)]:
+                self._write(domain, {key: changes.pop(key) for key in keys})
 
     def _write(self, domain: str, changes: Counts) -> None:
         with self._db:

@@ -32,13 +32,18 @@ log = logging.getLogger(__name__)
 def message(record: Listing | Label) -> KeyValue:
     """Keyed by id, so that the versions of a record stay in order."""
     fields = {"id": record.id, "text": record.text, "domain": record.domain, "lang": record.lang}
-    optional = {"meta": record.meta} if isinstance(record, Listing) else _judgement(record)
+    optional = _extras(record) if isinstance(record, Listing) else _judgement(record)
     present = {name: value for name, value in optional.items() if value is not None}
     return key_of(record.id), msgspec.json.encode(fields | present)
 
 
 def tombstone(record: Listing | Label) -> KeyValue:
     return key_of(record.id), None
+
+
+def _extras(listing: Listing) -> dict[str, object]:
+    fields = {name: own[0] if len(own) == 1 else own for name, own in listing.attributes.items()}
+    return {"meta": listing.meta, "attributes": fields or None}
 
 
 def _judgement(label: Label) -> dict[str, object]:
