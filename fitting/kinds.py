@@ -18,7 +18,7 @@ from aspectmodels.aspects.default.finder import ReaderFinder
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.facets.given.fields import Mentions
 from aspectmodels.facets.induced import kinds
-from aspectmodels.facets.induced.advert import Advert
+from aspectmodels.facets.induced.advert import OPENING_CHARS, Advert
 from aspectmodels.facets.spans.fitting import Answer, Lesson, Settings, fit
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.spans.scoring import SpanWeights
@@ -104,7 +104,7 @@ def _openings(rows: Sequence[Row], corpus: Sequence[Row]) -> list[Pieces]:
 
 
 def _document(row: Row) -> Document:
-    text = row["text"][: 2 * kinds.OPENING_CHARS]
+    text = row["text"][: 2 * OPENING_CHARS]
     return Document(text, "en", tokenize(text))
 
 

@@ -125,7 +125,7 @@ def induce(
 
 
 def aspect_reader(aspects: AspectModel, overrides: Overrides) -> FindAspects:
-    """The aspects that facets are learned from. Labels have no part, so that one need not induce them anew."""
+    """The aspects that facets are learned from. Labels have no part, so a new one induces no facets."""
 
     def find(documents: Sequence[Document]) -> list[list[Aspect]]:
         finder, overrider = aspect_finder("default", aspects, overrides), Overrider(overrides)

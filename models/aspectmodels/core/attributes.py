@@ -1,4 +1,4 @@
-"""The fields that a seller filled in. What does not fit is left out and named, and never refuses a listing."""
+"""The fields that a seller filled in. What does not fit is left out and named. It refuses no listing."""
 
 from collections.abc import Mapping
 from math import isfinite
@@ -19,7 +19,8 @@ def parse_attributes(given: object) -> tuple[Attributes, tuple[str, ...]]:
         return {}, ()
     if not isinstance(given, Mapping) or len(given) > MAX_FIELDS:
         return {}, ("attributes",)
-    usable, ignored = {}, []
+    usable: Attributes = {}
+    ignored = []
     for key, content in given.items():
         name = " ".join(str(key).split())
         values = content if isinstance(content, list | tuple) else [content]

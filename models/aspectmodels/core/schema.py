@@ -13,7 +13,7 @@ _Names = Annotated[tuple[Name, ...], Meta(max_length=5000)]
 
 
 class FacetRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """`sources` are induced facets that take this one's name. `cues` are words that stand beside its value."""
+    """`sources` are induced facets that take this one's name. `cues` are words beside its value."""
 
     type: FacetType | None = None
     unit: Name | None = None

@@ -1,4 +1,4 @@
-"""Applies a facet model: the induced facets, then the schema, then the sellers' fields, each outranking the last."""
+"""Applies a facet model: induced facets, then the schema, then sellers' fields. The later outranks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,8 +12,10 @@ from aspectmodels.core.overrides import Overrides
 from aspectmodels.facets.given.reading import GivenReader, marked
 from aspectmodels.facets.induced import kinds
 from aspectmodels.facets.induced.advert import Advert, Claim
+from aspectmodels.facets.induced.condition import condition_claims
 from aspectmodels.facets.induced.features import feature_claims
 from aspectmodels.facets.induced.groups import group_claims
+from aspectmodels.facets.induced.items import ItemNamer, kind_claims
 from aspectmodels.facets.induced.keys import key_claims
 from aspectmodels.facets.induced.lore import Lore
 from aspectmodels.facets.induced.measures import measure_claims
@@ -32,11 +34,12 @@ MAX_VALUES = 10
 _SINGLE = frozenset({"brand", "model", "type", "year", "condition"})
 _FINDERS = (
     key_claims,
-    kinds.kind_claims,
+    kind_claims,
     measure_claims,
     feature_claims,
     number_claims,
     seed_claims,
+    condition_claims,
     group_claims,
 )
 _OPENINGS_AT_ONCE = 16
@@ -92,6 +95,7 @@ class Deriver:
         self._model, self._scorer = model, scorer
         self._schema, self._only_listed = overrides.schema(), overrides.only_listed_facets is True
         self._steering = Steering(self._schema, model.steered, model.names) if self._schema else None
+        self._namer = ItemNamer(model.lore)
         self._reader = GivenReader(model.given) if model.given else None
 
     def derive(self, adverts: Sequence[Advert], attributes: Sequence[Attributes]) -> list[tuple[Facet, ...]]:
@@ -99,7 +103,7 @@ class Deriver:
         openings = list(map(kinds.opening, adverts))
         name_items(adverts, openings, lore, self._scorer or kinds.shipped_kinds())
         for advert, pieces in zip(adverts, openings, strict=True):
-            kinds.settle_kinds(advert, pieces, lore)
+            self._namer.settle(advert, pieces)
         return [
             self.complete(
                 advert, list(named(claims_of(advert, lore), self._model.names, advert.document.text)), own

@@ -15,8 +15,9 @@ from aspectmodels.facets.induced import kinds
 from aspectmodels.facets.induced.advert import Advert, key_name
 from aspectmodels.facets.induced.features import learn_features
 from aspectmodels.facets.induced.groups import learn_groups
+from aspectmodels.facets.induced.items import ItemNamer, learn_items
 from aspectmodels.facets.induced.lore import Lore
-from aspectmodels.facets.induced.measures import learn_measures
+from aspectmodels.facets.induced.measuring import learn_measures
 from aspectmodels.facets.induced.numbers import learn_numbers
 from aspectmodels.facets.model import Definition, FacetModel
 from aspectmodels.facets.sample import sample_of
@@ -79,9 +80,10 @@ def _lore(sampled: Sequence[Advert], everything: Sequence[Advert], scorer: SpanS
     openings = list(map(kinds.opening, everything))
     lore = Lore(openings=kinds.learn_openings(openings[: len(sampled)]))
     name_items(everything, openings, lore, scorer)
-    lore = kinds.learn_names(sampled, openings[: len(sampled)], lore)
+    lore = learn_items(sampled, openings[: len(sampled)], lore)
+    namer = ItemNamer(lore)
     for advert, pieces in zip(everything, openings, strict=True):
-        kinds.settle_kinds(advert, pieces, lore)
+        namer.settle(advert, pieces)
     for learn in (learn_features, learn_measures, learn_numbers, learn_groups):
         lore = learn(sampled, lore)
     return lore
@@ -90,7 +92,7 @@ def _lore(sampled: Sequence[Advert], everything: Sequence[Advert], scorer: SpanS
 def _twins(
     fields: Mapping[str, Field], listings: Sequence[Filled], induced: Sequence[Sequence[Facet]]
 ) -> dict[str, str | None]:
-    """The induced facets that say what a field says. With few labels, a good one backs the field's reader up."""
+    """The induced facets that say what a field says. With few labels, one backs the field's reader up."""
     asked, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for listing, facets in zip(listings[:_SURVEYED], induced, strict=False):
         best = {facet.name: facet for facet in reversed(facets)}.values()

@@ -6,6 +6,8 @@ from aspectmodels.core.events import FacetBasis, FacetType, FacetValue
 from aspectmodels.facets.given.reading import GivenModel
 from aspectmodels.facets.induced.lore import Lore
 
+Sort = tuple[FacetType, str | None]
+
 
 class Definition(Struct, frozen=True, omit_defaults=True):
     """`listings` of the sample have the facet. `values` are its commonest, each with its listings.
@@ -25,7 +27,7 @@ class Definition(Struct, frozen=True, omit_defaults=True):
 class Names(Struct, frozen=True):
     """The type and unit of each induced name, and the usual unit of each dimension."""
 
-    sorts: dict[str, tuple[FacetType, str | None]] = {}
+    sorts: dict[str, Sort] = {}
     units: dict[str, str] = {}
     settled: bool = False
 
@@ -38,7 +40,7 @@ class Steered(Struct, frozen=True):
 
 
 class FacetModel(Struct, frozen=True):
-    """`twins` takes an induced name to the sellers' field that says the same, or to None if it says it badly."""
+    """`twins` are induced names that a sellers' field replaces, each with the field if it backs that up."""
 
     sample: int = 0
     definitions: dict[str, Definition] = {}

@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from aspectmodels.core.events import Facet, FacetBasis, FacetType, FacetValue
+from aspectmodels.core.events import Facet, FacetType, FacetValue
 from aspectmodels.facets.given.fields import commonest
-from aspectmodels.facets.induced.advert import Claim
-from aspectmodels.facets.model import Names
+from aspectmodels.facets.induced.advert import WORDS, Claim
+from aspectmodels.facets.induced.keys import KEY_SCORE
+from aspectmodels.facets.induced.measures import OF_A_THING
+from aspectmodels.facets.model import Names, Sort
 from aspectmodels.text.quantities import convert, dimension
 
 # With fewer listings than this, a name that the sample lacks may yet be common.
 SETTLED_LISTINGS = 200
 _MIN_LISTINGS, _MIN_SHARE, _MIN_KIND_SHARE = 3, 0.004, 0.08
 _DOMAIN_KINDS = frozenset({"flavour", "use", "form", "pattern", "audience", "size"})
-# Until a domain shows its own. Any other dimension keeps the unit that is written.
+# Until a domain shows its own. With any other dimension, the name says the unit.
 _FIRST_UNITS = {
     "length": "in",
     "area": "sqft",
@@ -23,6 +25,8 @@ _FIRST_UNITS = {
     "frequency": "GHz",
     "duration": "month",
     "power": "W",
+    "price": "USD",
+    "voltage": "V",
 }
 
 
@@ -43,7 +47,7 @@ def learn_names(listings: Sequence[Sequence[Claim]]) -> Names:
             written[name, sort].append(claim)
     is_settled = len(listings) >= SETTLED_LISTINGS
     least = max(_MIN_LISTINGS, _MIN_SHARE * len(listings)) if is_settled else 1 + (len(listings) >= 30)
-    sorts: dict[str, tuple[FacetType, str | None]] = {}
+    sorts: dict[str, Sort] = {}
     for name, own in sorted(counts.items()):
         for rank, sort in enumerate(
             sorted(own, key=lambda sort: (-own[sort] * _weight(written[name, sort][0]), sort))
@@ -65,81 +69,83 @@ def learn_names(listings: Sequence[Sequence[Claim]]) -> Names:
 
 
 def _weight(claim: Claim) -> int:
-    """ "Memory" is better a number of gigabytes than true."""
-    return 1 if claim.type == "boolean" else 4 if claim.standing == "general" else 1
+    """A general name goes to its own sort: memory is better a number of gigabytes than true."""
+    return 4 if claim.standing == "general" else 1
 
 
 def _is_filter(claims: Sequence[Claim]) -> bool:
     """Words that hardly ever repeat are prose, unless they are codes."""
     texts = [claim.value for claim in claims if isinstance(claim.value, str)]
-    return len(set(texts)) <= 0.7 * len(texts) or 2 * sum(
-        " " not in own and not own.isalpha() for own in texts
-    ) > len(texts)
+    codes = sum(" " not in text and not text.isalpha() for text in texts)
+    return len(set(texts)) <= 0.7 * len(texts) or 2 * codes > len(texts)
 
 
 def named(claims: Iterable[Claim], names: Names, text: str) -> Iterator[Facet]:
     for claim in claims:
-        for name in (claim.name, f"{claim.name} {_sort(claim)}"):
-            if (sort := names.sorts.get(name)) and (value := _as(claim, *sort)) is not None:
-                yield facet(claim, name, value, sort, text)
-                break
-        else:
-            if claim.standing != "common" or (claim.unit and not names.settled):
-                yield _new(claim, names, text)
+        is_kept = claim.standing != "common" or (claim.unit and not names.settled)
+        if found := _known(claim, names) or (is_kept and _new(claim, names)):
+            name, value, (kind, unit) = found
+            is_listed = kind == "range" or kind == "dimensions"
+            where = text[claim.start : claim.end], claim.start, claim.end
+            bound = claim.bound if kind == "number" else None
+            yield Facet(
+                name,
+                value,
+                *where,
+                round(claim.score, 3),
+                "induced",
+                unit,
+                kind if is_listed else None,
+                bound,
+            )
 
 
-def _new(claim: Claim, names: Names, text: str) -> Facet:
-    """The name says the dimension where another sort could come to have it, and the unit if none converts."""
+def _known(claim: Claim, names: Names) -> tuple[str, FacetValue, Sort] | None:
+    for name in (claim.name, f"{claim.name} {_sort(claim)}"):
+        if (sort := names.sorts.get(name)) and (value := _as(claim, *sort)) is not None:
+            return name, value, sort
+    return None
+
+
+def _new(claim: Claim, names: Names) -> tuple[str, FacetValue, Sort]:
+    """A name that the sample lacks. It says enough that no other type or unit can come to have it."""
     name, measured = claim.name, dimension(claim.unit)
-    if name in names.sorts or (claim.standing != "general" and not claim.unit) or name == "size":
-        name += f" {_sort(claim)}" * (name != "size" or not claim.unit or name in names.sorts)
-    usual = (
-        "mi"
-        if claim.name in ("mileage", "distance")
-        else names.units.get(measured) or _FIRST_UNITS.get(measured)
-    )
+    if not claim.unit:
+        is_clear = name not in names.sorts and name != "size"
+        return name if is_clear else f"{name} {_sort(claim)}", claim.value, (claim.type, None)
+    is_far = name in ("mileage", "distance")
+    usual = "mi" if is_far else names.units.get(measured) or _FIRST_UNITS.get(measured)
     if (
-        claim.unit
-        and usual
-        and (value := _as(claim, claim.type, usual)) is not None
+        usual
         and name not in names.sorts
+        and _says(name, measured)
+        and (value := _as(claim, claim.type, usual)) is not None
     ):
-        return facet(claim, name, value, (claim.type, usual), text)
-    is_odd = claim.unit and (usual or name in names.sorts)
-    return facet(
-        claim, f"{name} in {claim.unit}" if is_odd else name, claim.value, (claim.type, claim.unit), text
-    )
+        return name, value, (claim.type, usual)
+    return f"{name} in {claim.unit}", claim.value, (claim.type, claim.unit)
+
+
+def _says(name: str, measured: str) -> bool:
+    noun = name.removesuffix(" range").rpartition(" ")[2]
+    implied = next((own for own, word in OF_A_THING.items() if word == noun), None)
+    return implied == measured if implied else noun not in WORDS["measure-nouns"] or noun == measured
 
 
 def _as(claim: Claim, kind: FacetType, unit: str | None) -> FacetValue | None:
     value = claim.value
-    if kind == claim.type:
-        if isinstance(value, str | bool) or claim.unit == unit:
-            return value
-        return convert(value, claim.unit, unit) if claim.unit else value if claim.score >= 0.9 else None
-    if claim.unit is None and kind == "boolean" and claim.type == "number":
-        return bool(value)
-    return 0 if kind == "number" and not unit and value is False else None
-
-
-def facet(
-    claim: Claim,
-    name: str,
-    value: FacetValue,
-    sort: tuple[FacetType, str | None],
-    text: str,
-    basis: FacetBasis = "induced",
-) -> Facet:
-    kind, unit = sort
-    return Facet(
-        name,
-        value,
-        text[claim.start : claim.end],
-        claim.start,
-        claim.end,
-        round(claim.score, 3),
-        basis,
-        unit,
-        kind if kind == "range" or kind == "dimensions" else None,
-        claim.bound if kind == "number" else None,
+    if kind != claim.type:
+        if kind == "boolean" and claim.type == "number" and not claim.unit:
+            return bool(value)
+        return 0 if kind == "number" and not unit and value is False else None
+    if isinstance(value, str | bool) or claim.unit == unit:
+        return value
+    if not claim.unit:
+        # Only a key vouches that a bare number is in the usual unit: "Mileage: 84000".
+        return value if claim.score >= KEY_SCORE and kind == "number" else None
+    # Hertz beside gigahertz measure something else.
+    ratio = convert(1, claim.unit, unit)
+    return (
+        convert(value, claim.unit, unit)
+        if isinstance(ratio, int | float) and 1e-5 < abs(ratio) < 1e5
+        else None
     )

@@ -1,7 +1,7 @@
 """Facets are learned from a bounded sample of a domain's listings, which travels among its counts.
 
-Each listing counts one key, which holds its text and opens with a hash of it. The sample is the keys that sort
-first, so it is the same in any order of arrival, and the first keys of each partition hold those of the whole.
+Each listing counts one key, which holds its text and opens with a hash of it. The sample is the keys that
+sort first. So it is the same in any order of arrival, and each partition's first keys hold the whole's.
 """
 
 import heapq
@@ -40,7 +40,8 @@ def sample_key(text: str, attributes: Attributes) -> str:
         if (room := room - len(msgspec.json.encode((name, values)))) >= 0:
             kept[name] = values
     content = msgspec.json.encode((text, kept))
-    return f"{FILLED if kept else PLAIN}{blake2b(content, digest_size=_HASH_BYTES).hexdigest()}\t{content.decode()}"
+    digest = blake2b(content, digest_size=_HASH_BYTES).hexdigest()
+    return f"{FILLED if kept else PLAIN}{digest}\t{content.decode()}"
 
 
 def trim(counts: Counts) -> None:

@@ -6,19 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from aspectmodels.core.errors import AspectError
-from aspectmodels.core.events import Facet, FacetType, FacetValue
+from aspectmodels.core.events import Facet, FacetValue
 from aspectmodels.core.schema import FacetRule
 from aspectmodels.facets.given.fields import Mentions
 from aspectmodels.facets.induced.advert import Advert, key_name
-from aspectmodels.facets.model import Names, Steered
+from aspectmodels.facets.model import Names, Sort, Steered
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.values import amount, key_of, quantity_in, spelling, type_of
 from aspectmodels.text.en import english
 from aspectmodels.text.en.plurals import singular
 from aspectmodels.text.quantities import convert, dimension, unit_of
 from aspectmodels.text.vectors import word_vectors
-
-Sort = tuple[FacetType, str | None]
 
 _VALUE_SCORE, _CUE_SCORE, _KIN_SCORE = 0.95, 0.92, 0.45
 # Pieces that may stand between a cue and its number.
@@ -215,7 +213,7 @@ def learn_steering(
     texts: Sequence[Pieces],
     induced: Sequence[Sequence[Facet]],
 ) -> dict[str, Steered]:
-    """An induced facet that often lies on a rule's example values says the same, and brings its other values."""
+    """An induced facet that often lies on a rule's examples says the same, and brings its other values."""
     rules = {name: rule for name, rule in schema.items() if not rule.drop}
     mentions = Mentions({name: set(map(key_of, rule.values)) for name, rule in rules.items()})
     seen: dict[str, set[str]] = defaultdict(set)
@@ -234,7 +232,7 @@ def learn_steering(
                 if not isinstance(f.value, bool) and any(_mostly_same(f, *span) for span in own)
             }:
                 shares[name, source, key].append(True)
-    votes = Counter[tuple[str, str]]()
+    votes: dict[tuple[str, str], float] = defaultdict(float)
     for (name, source, key), hits in shares.items():
         votes[name, source] += len(hits) / listings[name, key] / len(seen[name])
     sources = {name: list(_named_sources(name, rule)) for name, rule in rules.items()}

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from aspectmodels.core.events import FacetType, FacetValue
 from aspectmodels.core.attributes import AttributeValue
+from aspectmodels.core.events import FacetType, FacetValue
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.values import TRUTHS, amount, key_of, quantity_in, spelling, type_of
 from aspectmodels.text.quantities import dimension
@@ -25,7 +25,7 @@ class Known(Struct, frozen=True, array_like=True):
     seen: int = 0
 
 
-class Field(Struct, frozen=True, omit_defaults=True):
+class Field(Struct, frozen=True):
     """`known` is by the key of the words. `bare` says that sellers give a number or a truth, with no unit.
 
     A field with `several` values is a list. An answer needs the chance `least`.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from aspectmodels.core.events import FacetValue
 from aspectmodels.core.attributes import Attributes
+from aspectmodels.core.events import FacetValue
 from aspectmodels.facets.given.aliases import aliases
 from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, hint
-from aspectmodels.facets.given.fields import Field, Known, Mentions, commonest, field_of
+from aspectmodels.facets.given.fields import Field, Known, commonest, field_of
 from aspectmodels.facets.given.reading import GivenModel
 from aspectmodels.facets.spans.fitting import Answer, Lesson, Settings, fit
 from aspectmodels.facets.spans.pieces import Pieces
@@ -20,10 +20,9 @@ from aspectmodels.text.document import Document
 MAX_FIELDS = 40
 # Pieces times fields, which is what a step of fitting costs.
 WORK = 500_000
-SETTINGS = Settings()
-LEAST = 0.35
+SETTINGS = Settings(penalty=3.0, scales={"w": 1.5, "F": 2.0, "G": 2.0})
+LEAST = 0.3
 EMPTY = 1.0
-_FOUND_SHARE = 0.02
 
 
 class Filled(NamedTuple):

@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from aspectmodels.aspects.status import span_status
-from aspectmodels.core.events import Facet, FacetValue
 from aspectmodels.core.attributes import Attributes
+from aspectmodels.core.events import Facet, FacetValue
 from aspectmodels.facets.given.candidates import CandidateFinder, Candidates, hint
 from aspectmodels.facets.given.fields import Field
 from aspectmodels.facets.spans.pieces import Pieces

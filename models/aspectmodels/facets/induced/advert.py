@@ -18,7 +18,7 @@ _ROWS = list(english.rows("facet-words"))
 WORDS = {
     name: frozenset(word for own, *words in _ROWS if own == name for word in words) for name, *_ in _ROWS
 }
-# Any domain may have a "general" name, a "measure" is never lost, and the others must be common in the domain.
+# Any domain may have a "general" name. A "measure" is never lost. Others must be common in the domain.
 Standing = Literal["general", "measure", "common"]
 
 _SPELLINGS = {
@@ -28,6 +28,10 @@ _SPELLINGS = {
     "brand name": "brand",
     "gender": "audience",
 }
+# The kinds are looked for this far into a text.
+OPENING_CHARS = 220
+
+_NAMING = frozenset({"brand", "model", "code"})
 _NEAR_A_KEY = 4
 _EDGES = frozenset({*",;:.!?()[]/&+-–—", "...", "--", "and", "or"})
 
@@ -44,6 +48,14 @@ class Claim(Struct, gc=False):
     type: FacetType = "text"
     unit: str | None = None
     bound: Bound | None = None
+
+
+def number(name: str, value: float, span: tuple[int, int], score: float, bound: Bound | None = None) -> Claim:
+    return Claim(name, value, *span, score, "common", "number", None, bound)
+
+
+def truth(name: str, value: bool, span: tuple[int, int], score: float) -> Claim:
+    return Claim(name, value, *span, score, "common", "boolean")
 
 
 class Amount(Struct, gc=False):
@@ -104,8 +116,10 @@ class Advert:
 
     def is_named(self, offset: int, *also: str) -> bool:
         """Whether this lies in the item's brand, model or code."""
-        spans = (self.kinds.get(kind) for kind in ("brand", "model", "code", *also))
-        return any(span and span.start <= offset < span.end for span in spans)
+        return offset < OPENING_CHARS and any(
+            claim.start <= offset < claim.end and (kind in _NAMING or kind in also)
+            for kind, claim in self.kinds.items()
+        )
 
     def truth(self, start: int, end: int) -> bool | None:
         """Whether the item has this. A thing that is faulty or nearby is neither."""

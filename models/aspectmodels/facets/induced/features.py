@@ -1,71 +1,76 @@
 """Aspects as facets: true or false by their status, or their number where the domain counts them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from aspectmodels.core.events import Aspect, Modifier
-from aspectmodels.facets.induced.advert import WORDS, Advert, Claim, ends_phrase, is_gap, thing, word_at
+from aspectmodels.facets.induced.advert import (
+    WORDS,
+    Advert,
+    Claim,
+    ends_phrase,
+    is_gap,
+    number,
+    thing,
+    truth,
+    word_at,
+)
 from aspectmodels.facets.induced.lore import Lore
 from aspectmodels.facets.induced.measures import ATTRIBUTE_NOUNS
 from aspectmodels.facets.induced.seeds import FACETS, SEEDS
 
-_NO_THINGS = frozenset().union(
-    ATTRIBUTE_NOUNS,
-    FACETS,
-    SEEDS,
-    ["color"],
-    *(WORDS[own] for own in ("states", "item-words", "abstract", "measure-nouns", "dimension-words")),
-) - {"storage", "tile"}
-_COUNTED_SHARE, _OFFERED_SHARE = 0.3, 0.15
+_ABSTRACT = (WORDS[own] for own in ("states", "item-words", "abstract", "measure-nouns", "dimension-words"))
+_NO_THINGS = FACETS.union(ATTRIBUTE_NOUNS - {"storage"}, SEEDS, ["color"], *_ABSTRACT)
+_COUNTED_SHARE, _OFFERED_SHARE, _NEARBY_SHARE = 0.3, 0.15, 0.4
 _ONE_SCORE = 0.4
 _MIN_LISTINGS, _ENOUGH_LISTINGS = 3, 100
 
 
 def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
-    nested = {id(aspect) for aspect in advert.aspects} - {id(aspect) for aspect in advert.outermost}
+    outermost = {aspect.head.end for aspect in advert.outermost}
+    item = advert.heads.get(advert.kinds["type"].end) if "type" in advert.kinds else None
     for aspect in advert.aspects:
-        name, label = thing(aspect), aspect.label.lower()
-        start, end = aspect.term.start if " " in name else aspect.head.start, aspect.head.end
-        if advert.is_named(aspect.head.start, "type") or aspect.head.text.lower() in lore.before_numbers:
-            continue
-        if aspect.status == "faulty" or aspect.status == "nearby":
-            if name not in _NO_THINGS:
-                yield Claim(aspect.status, name, start, end, aspect.score, "general")
-            continue
-        count = _count(aspect)
-        # "Off street parking" is parking, but "air conditioning" is no conditioning.
-        for own in (
-            (name,)
-            if name == label
-            or aspect.negated
-            or not lore.features
-            or label not in lore.features
-            and label not in lore.counted
-            else (name, label)
+        name, label, count = thing(aspect), aspect.label.lower(), _count(aspect)
+        if (
+            name in _NO_THINGS
+            or advert.is_named(aspect.head.start)
+            or aspect.head.text.lower() in lore.before_numbers
         ):
-            if own in lore.counted or (count and not lore.counted):
-                if aspect.negated:
-                    yield Claim(own, 0, start, end, aspect.score / 2, "common", "number")
-                elif count and isinstance(count.value, int | float):
-                    span = min(count.start, start), max(count.end, end)
-                    score = aspect.score if id(aspect) in nested else 0.9 * aspect.score
-                    yield Claim(own, count.value, *span, score, "common", "number", None, count.bound)
-                elif _is_one(advert, aspect):
-                    yield Claim(own, 1, start, end, _ONE_SCORE, "common", "number", None, "at_least")
-            elif (
-                own in lore.features
-                if lore.features is not None
-                else own not in _NO_THINGS and own not in lore.items
-            ):
-                yield Claim(own, not aspect.negated, start, end, aspect.score, "common", "boolean")
+            continue
+        span = aspect.term.start if " " in name else aspect.head.start, aspect.head.end
+        status = "nearby" if name in lore.nearby and aspect.status == "present" else aspect.status
+        if status == "faulty" or status == "nearby":
+            yield Claim(status, name, *span, aspect.score, "general")
+            continue
+        # "Off street parking" is parking, but "air conditioning" is no conditioning.
+        is_a_sort = not aspect.negated and (label in lore.counted or label in (lore.features or ()))
+        for own in {name: None, label: None} if is_a_sort else (name,):
+            if own not in lore.counted and not (count and lore.features is None):
+                is_feature = own not in lore.items if lore.features is None else own in lore.features
+                if is_feature and not (item and item.label == aspect.label):
+                    yield truth(own, not aspect.negated, span, aspect.score)
+            elif aspect.negated:
+                yield number(own, 0, span, aspect.score / 2)
+            elif count and isinstance(count.value, int | float):
+                # That of "a two bedroom flat" counts them all.
+                score = aspect.score * (0.9 if aspect.head.end in outermost else 1)
+                yield number(
+                    own, count.value, (min(count.start, span[0]), max(count.end, span[1])), score, count.bound
+                )
+            elif own == name and label not in lore.items and _is_the_only(advert, aspect):
+                yield number(own, 1, span, _ONE_SCORE, "at_least")
 
 
-def _is_one(advert: Advert, aspect: Aspect) -> bool:
-    """With "a modern bathroom", unless the listing also speaks of bathrooms, or of more than one."""
+def _is_the_only(advert: Advert, aspect: Aspect) -> bool:
+    """With "a modern bathroom", unless the listing also speaks of bathrooms, or keeps naming one."""
     same = [other for other in advert.aspects if other.label == aspect.label]
-    return len(same) <= 2 and all(other.head.text.lower() == other.head.lemma for other in same)
+    return len(same) <= 2 and not any(map(_is_plural, same))
+
+
+def _is_plural(aspect: Aspect) -> bool:
+    return aspect.head.text.lower() != aspect.head.lemma
 
 
 def _count(aspect: Aspect) -> Modifier | None:
@@ -75,49 +80,40 @@ def _count(aspect: Aspect) -> Modifier | None:
 
 def learn_features(adverts: Sequence[Advert], lore: Lore) -> Lore:
     """Sellers list or deny a feature, as they do a dishwasher. A floor they only describe."""
-    listings, counted, offered = Counter[str](), Counter[str](), Counter[str]()
-    plural = Counter[str]()
+    listings, counted, plural, offered, nearby = (Counter[str]() for _ in range(5))
     for advert in adverts:
-        listings.update({name for a in advert.aspects for name in (thing(a), a.label.lower())})
-        counted.update({name for a in advert.aspects if _count(a) for name in (thing(a), a.label.lower())})
-        plural.update(
-            {
-                name
-                for a in advert.aspects
-                if a.head.text.lower() != a.head.lemma
-                for name in (thing(a), a.label.lower())
-            }
-        )
-        offered.update({thing(aspect) for aspect in _offered(advert)})
-    common = {name: count for name, count in listings.items() if count >= _MIN_LISTINGS}
-    features = {name for name, count in common.items() if offered[name] >= max(2, _OFFERED_SHARE * count)}
+        listings.update(_names(advert.aspects))
+        counted.update(_names(filter(_count, advert.aspects)))
+        plural.update(_names(filter(_is_plural, advert.aspects)))
+        offered.update(set(map(thing, _offered(advert))))
+        nearby.update({thing(aspect) for aspect in advert.aspects if aspect.status == "nearby"})
+
+    def often(counts: Counter[str], share: float) -> set[str]:
+        common = (name for name in counts if listings[name] >= _MIN_LISTINGS)
+        return {name for name in common if counts[name] >= max(2, share * listings[name])} - _NO_THINGS
+
+    features = frozenset(often(offered, _OFFERED_SHARE) - lore.items)
     return replace(
         lore,
         counted=frozenset(
-            name
-            for name, count in common.items()
-            if counted[name] >= max(2, _COUNTED_SHARE * count)
-            and 10 * plural[name] >= counted[name]
-            and name not in _NO_THINGS
+            name for name in often(counted, _COUNTED_SHARE) if 10 * plural[name] >= counted[name]
         ),
-        features=frozenset(features - _NO_THINGS - lore.items) if len(adverts) >= _ENOUGH_LISTINGS else None,
+        nearby=frozenset(often(nearby, _NEARBY_SHARE)),
+        features=features if len(adverts) >= _ENOUGH_LISTINGS else None,
     )
 
 
+def _names(aspects: Iterable[Aspect]) -> set[str]:
+    return {name for aspect in aspects for name in (thing(aspect), aspect.label.lower())}
+
+
 def _offered(advert: Advert) -> Iterator[Aspect]:
+    heads = advert.heads
     for sentence in advert.document.sentences:
-        for last, token in enumerate(sentence):
-            if (aspect := advert.heads.get(token.end)) is None:
-                continue
+        for last in [at for at, token in enumerate(sentence) if token.end in heads]:
+            aspect, following = heads[sentence[last].end], word_at(sentence, last + 1)
             first = last - thing(aspect).count(" ")
-            is_listed = (
-                first <= 0 or word_at(sentence, first - 1) in WORDS["offering"] or is_gap(sentence, first)
-            )
-            ends = ends_phrase(sentence, last) or word_at(sentence, last + 1) in (
-                "included",
-                "available",
-                "with",
-            )
-            is_key = word_at(sentence, last + 1) in (":", "-")
-            if aspect.negated or (is_listed and ends and not is_key):
+            opens = first <= 0 or sentence[first - 1].word in WORDS["offering"] or is_gap(sentence, first)
+            ends = ends_phrase(sentence, last) or following in ("included", "available", "with")
+            if aspect.negated or (opens and ends and following not in (":", "-")):
                 yield aspect

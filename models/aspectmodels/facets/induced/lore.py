@@ -4,28 +4,35 @@ from msgspec import Struct
 
 
 class Lore(Struct, frozen=True):
-    # For the kinds: a trait for each common word and pair of the openings, and the spelling of each word of a name.
+    # kinds.py: a trait for each common word and pair of words in the openings.
     openings: dict[str, str] = {}
-    spellings: dict[str, str] = {}
-    brands: frozenset[str] = frozenset()
-    # The chance that each kind needs here, and the types of two words that sellers agree on.
+
+    # items.py: the chance that each kind needs here, and the spelling of each word of a name.
     least: dict[str, float] = {}
-    types: frozenset[str] = frozenset()
-    # Heads that name the thing on offer, that are usually counted, and that are offered for their own sake.
+    spellings: dict[str, str] = {}
+    # Names that are nearly always the brand, heads that name the thing on offer, and its types of two words.
+    brands: frozenset[str] = frozenset()
     items: frozenset[str] = frozenset()
+    types: frozenset[str] = frozenset()
+
+    # features.py: things that are usually counted, usually nearby, and offered for their own sake.
     counted: frozenset[str] = frozenset()
+    nearby: frozenset[str] = frozenset()
     features: frozenset[str] | None = None
-    # Dimensions of which a listing has one measure, and heads whose measures are nonetheless their own.
+
+    # measuring.py: dimensions of which a listing has one measure, and things whose measures are their own.
     single: frozenset[str] = frozenset()
     parts: frozenset[str] = frozenset()
-    # Common heads other than the item's: the "seat" of "seat height".
+    # Common heads other than the item's, and a head with a dimension that it goes with: "ram storage".
     nouns: frozenset[str] = frozenset()
-    # "ram storage": a head and a dimension that go together. `amounts` names "512 GB" where nothing else does.
     measured: frozenset[str] = frozenset()
+    # The name of an amount such as "512 GB", where nothing beside it gives one.
     amounts: dict[str, str] = {}
-    # Words that name the number before them, as "loads" does, and after them, as "sleeps" does.
+
+    # numbers.py: words that name the number before them, as "loads" does, and after them, as "sleeps" does.
     after_numbers: frozenset[str] = frozenset()
     before_numbers: frozenset[str] = frozenset()
-    # The facet of a head and its modifier, joined by a space, and of a word that describes the item.
+
+    # groups.py: the facet of a head and its modifier, joined by a space, and of a word with no noun after it.
     groups: dict[str, str] = {}
     loose: dict[str, str] = {}

@@ -3,22 +3,41 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from aspectmodels.facets.induced.advert import WORDS, Advert, Amount, Claim, is_gap, word_at
-from aspectmodels.facets.induced.kinds import OPENING_CHARS
+from aspectmodels.core.events import Bound
+from aspectmodels.facets.induced.advert import (
+    OPENING_CHARS,
+    WORDS,
+    Advert,
+    Amount,
+    Claim,
+    is_gap,
+    number,
+    word_at,
+)
 from aspectmodels.facets.induced.lore import Lore
-from aspectmodels.text.document import Token
 from aspectmodels.text.en import english
 from aspectmodels.text.en.plurals import singular
 
 _JOINED = re.compile(r"(\d{1,4})-?([a-z]{2,})|([a-z]{3,})-?(\d{1,3})")
 _BEFORE_A_BOUND = frozenset({"up", "to", ":", "-", "upto"})
-_NAMING_SHARE = 0.5
+_NAMING_SHARE, _SCORE = 0.5, 0.7
 _MIN_LISTINGS = 4
 _LARGEST = 5000
 _NEAR_A_NAME = 16
+
+
+class _Neighbour(NamedTuple):
+    """A word beside a bare number, with the span of both."""
+
+    word: str
+    follows: bool
+    value: float
+    span: tuple[int, int]
+    bound: Bound | None = None
 
 
 def number_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
@@ -26,87 +45,61 @@ def number_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         quantity, token = amount.quantity, amount.sentence[amount.at]
         if quantity.kind == "year" and _dates_the_item(advert, amount):
             yield Claim("year", quantity.value, token.start, token.end, 0.8, "general", "number")
-    for word, follows, value, start, end, amount in _neighbours(advert):
-        if word in WORDS["counts"] and follows:
-            name = "count"
-        elif word in WORDS["packs"] and (
-            not follows or word.startswith("p") or "/" in advert.document.text[start:end]
+    for word, follows, value, span, bound in _neighbours(advert):
+        # "6 pack" and "12/box" are packs, and "2 boxes" or "a 2 set" less surely so.
+        is_pack = not follows or word.startswith("p") or "/" in advert.document.text[slice(*span)]
+        if follows and word in WORDS["counts"]:
+            claim = replace(number("count", value, span, _SCORE, bound), standing="general")
+        elif is_pack and word in WORDS["packs"]:
+            claim = replace(number("pack size", value, span, _SCORE, bound), standing="general")
+        elif word in (lore.after_numbers if follows else lore.before_numbers) and not advert.is_named(
+            span[0]
         ):
-            name = "pack size"
-        elif word in (lore.after_numbers if follows else lore.before_numbers) and not advert.is_named(start):
-            name = singular(word) if follows else word
+            claim = number(singular(word) if follows else word, value, span, _SCORE, bound)
         else:
             continue
-        if advert.holds(start, end):
-            standing = "general" if name in ("count", "pack size") else "common"
-            yield Claim(
-                name, value, start, end, 0.7, standing, "number", None, amount and amount.quantity.bound
-            )
+        if advert.holds(*span):
+            yield claim
 
 
 def _dates_the_item(advert: Advert, amount: Amount) -> bool:
     sentence, at = amount.sentence, amount.at
     token, before = sentence[at], word_at(sentence, at - 1)
-    named = word_at(sentence, at - 2) if before in ("in", ":", "-") else before
-    if named in WORDS["model-years"] or word_at(sentence, at + 1) == "model":
+    cue = word_at(sentence, at - 2) if before in ("in", ":", "-") else before
+    if cue in WORDS["model-years"] or word_at(sentence, at + 1) == "model":
         return True
-    if token.start > OPENING_CHARS or before in (
-        "in",
-        "since",
-        "until",
-        "till",
-        "from",
-        "/",
-        *WORDS["dates"],
-    ):
+    if token.start > OPENING_CHARS or before in WORDS["since"] or before in WORDS["dates"]:
         return False
-    names = (claim for kind, claim in advert.kinds.items() if kind in ("brand", "model"))
-    return token is advert.document.sentences[0][0] or any(
-        max(claim.start - token.end, token.start - claim.end)
-        <= (2 if before.isalpha() and claim.end <= token.start else _NEAR_A_NAME)
-        for claim in names
-    )
+    names = [claim for kind, claim in advert.kinds.items() if kind in ("brand", "model")]
+    # After another word it dates that: "Office 2021".
+    reach = 2 if before.isalpha() else _NEAR_A_NAME
+    is_near = any(token.end - own.start >= -_NEAR_A_NAME and token.start - own.end <= reach for own in names)
+    return is_near or token is advert.document.sentences[0][0]
 
 
-def _neighbours(advert: Advert) -> Iterator[tuple[str, bool, int | float, int, int, Amount | None]]:
-    """Each word beside a bare number: whether it follows it, the number, and the span of both."""
+def _neighbours(advert: Advert) -> Iterator[_Neighbour]:
     for amount in advert.amounts:
-        sentence, at, value = amount.sentence, amount.at, amount.quantity.value
+        sentence, at, (value, bound) = (
+            amount.sentence,
+            amount.at,
+            (amount.quantity.value, amount.quantity.bound),
+        )
         if amount.quantity.kind != "count" or isinstance(value, tuple) or value > _LARGEST:
             continue
-        token = sentence[at]
-        after = at + 1 + (word_at(sentence, at + 1) in ("-", "/", "per"))
+        token, after = sentence[at], at + 1 + (word_at(sentence, at + 1) in ("-", "/", "per"))
         if (word := word_at(sentence, after)).isalpha() and not is_gap(sentence, after):
-            yield word, True, value, token.start, sentence[after].end, amount
+            yield _Neighbour(word, True, value, (token.start, sentence[after].end), bound)
         before = at - 1
-        if at and is_gap(sentence, at):
-            continue
         while word_at(sentence, before) in _BEFORE_A_BOUND:
             before -= 1
-        if word_at(sentence, before) == "of" and word_at(sentence, before - 1) in WORDS["packs"]:
-            yield sentence[before - 1].word, False, value, sentence[before - 1].start, token.end, amount
-        elif (word := word_at(sentence, before)).isalpha() and word not in WORDS["packs"]:
-            yield word, False, value, sentence[before].start, token.end, amount
-    for token in _mixed_words(advert):
+        has_of = word_at(sentence, before) == "of"
+        word = word_at(sentence, before := before - has_of)
+        if word.isalpha() and has_of == (word in WORDS["packs"]) and not is_gap(sentence, at):
+            yield _Neighbour(word, False, value, (sentence[before].start, token.end), bound)
+    for token in [t for sentence in advert.document.sentences for t in sentence if not t.word.isalpha()]:
         if joined := _JOINED.fullmatch(token.word):
-            yield (
-                joined[2] or joined[3],
-                bool(joined[2]),
-                int(joined[1] or joined[4]),
-                token.start,
-                token.end,
-                None,
-            )
-
-
-def _mixed_words(advert: Advert) -> list[Token]:
-    sentences = advert.document.sentences
-    return [
-        t
-        for sentence in sentences
-        for t in sentence
-        if not t.word.isalpha() and len(t.word) > 3 and t.word[-1].isalnum()
-    ]
+            word, digits = joined[2] or joined[3], joined[1] or joined[4]
+            yield _Neighbour(word, bool(joined[2]), int(digits), (token.start, token.end))
 
 
 def learn_numbers(adverts: Sequence[Advert], lore: Lore) -> Lore:
@@ -114,7 +107,7 @@ def learn_numbers(adverts: Sequence[Advert], lore: Lore) -> Lore:
     beside, values = Counter[tuple[str, bool]](), defaultdict(set)
     counting: set[str] = set()
     for advert in adverts:
-        found = [own for own in _neighbours(advert) if not advert.is_named(own[3])]
+        found = [own for own in _neighbours(advert) if not advert.is_named(own.span[0])]
         beside.update({(word, follows) for word, follows, *_ in found})
         for word, follows, value, *_ in found:
             values[word, follows].add(value)

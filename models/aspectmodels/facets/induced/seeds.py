@@ -1,4 +1,4 @@
-"""Colour, material, size, audience and condition: facets that any goods can have, in general English."""
+"""Colour, material, size and audience: facets that any goods can have, in general English."""
 
 from collections.abc import Iterator
 
@@ -16,12 +16,7 @@ SEEDS = {
 FACETS = frozenset({*(name for name, _ in SEEDS.values()), "condition"})
 
 _ITS_OWN = frozenset({*FACETS, "color", "finish", "construction", "paint", "exterior", "upholstery"})
-_LINKS = frozenset({"is", "are", "in", "of", "from"})
-_USED = frozenset({"gently", "lightly", "barely", "slightly"})
-_CONDITION_WORDS = frozenset({"new", "like-new", "brand-new", "used", "refurbished", *WORDS["states"]})
-_FIRST_WORDS = frozenset({*(words.split()[0] for words in SEEDS), *_CONDITION_WORDS})
-_GRADES = dict.fromkeys(WORDS["grades"], "excellent") | {"great": "very good", "decent": "fair"}
-_GRADES |= {grade: grade for grade in ("good", "fair", "poor")}
+_FIRST_WORDS = frozenset(words.split()[0] for words in SEEDS)
 _TITLE_CHARS = 160
 
 
@@ -36,107 +31,46 @@ def seed_value(facet: str, words: str) -> str | None:
 
 def seed_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
     for sentence in advert.document.sentences:
-        done = -1
-        for at in [at for at, token in enumerate(sentence) if token.word in _FIRST_WORDS]:
-            word, following = sentence[at].word, word_at(sentence, at + 1)
-            if at <= done or advert.is_named(sentence[at].start):
+        last = -1
+        for first in [at for at, token in enumerate(sentence) if token.word in _FIRST_WORDS]:
+            word, following = sentence[first].word, word_at(sentence, first + 1)
+            both = word + following if following == "'s" else f"{word} {following}"
+            if first <= last or not (seed := SEEDS.get(both) or SEEDS.get(word)):
                 continue
-            if word in _CONDITION_WORDS:
-                claim = _condition(advert, sentence, at, lore)
-            else:
-                both = f"{word}{'' if following == chr(39) + 's' else ' '}{following}"
-                seed, done = SEEDS.get(both) or SEEDS.get(word), at + (both in SEEDS)
-                claim = _seed(advert, sentence, at, done, seed, lore) if seed else None
-            if claim and advert.holds(claim.start, claim.end):
-                yield claim
+            last = first + (both in SEEDS)
+            start, end = sentence[first].start, sentence[last].end
+            find = _audience if seed[0] == "audience" else _quality
+            found = find(advert, sentence, first, last, seed, lore)
+            if found and not advert.is_named(start) and advert.holds(start, end):
+                name, score = found
+                is_general = name == seed[0] != "audience"
+                yield Claim(name, seed[1], start, end, score, "general" if is_general else "common")
 
 
-def _seed(
+def _audience(
+    advert: Advert, sentence: Sentence, first: int, last: int, seed: tuple[str, str], _: Lore
+) -> tuple[str, float] | None:
+    start = sentence[first].start
+    if start < _TITLE_CHARS and advert.document.text[start].isupper():
+        return seed[0], 0.8
+    is_stated = word_at(sentence, first - 1) == "for" or last > first or seed[1] == "unisex"
+    return (seed[0], 0.5) if is_stated or start < _TITLE_CHARS else None
+
+
+def _quality(
     advert: Advert, sentence: Sentence, first: int, last: int, seed: tuple[str, str], lore: Lore
-) -> Claim | None:
-    facet, value = seed
-    start, end, before = sentence[first].start, sentence[last].end, word_at(sentence, first - 1)
-    following = word_at(sentence, last + 1)
-    if facet == "audience":
-        is_titled = sentence[first].start < _TITLE_CHARS and advert.document.text[start].isupper()
-        is_stated = is_titled or before == "for" or sentence[first].word != value or following == "'s"
-        return Claim(facet, value, start, end, 0.8 if is_titled else 0.5) if is_stated else None
+) -> tuple[str, float] | None:
+    """The item's own, or a part's under that part's name: "floor material"."""
+    facet, following = seed[0], word_at(sentence, last + 1)
     if SEEDS.get(following, ("",))[0] == facet:
         return None
-    owner, key = advert.owner(sentence[last]), advert.keys.get(start)
-    if (
-        key in _ITS_OWN
-        or following in _ITS_OWN
-        and not (owner and not advert.is_item(owner, lore.items) and owner.head.lemma not in _ITS_OWN)
-    ):
-        return Claim(facet, value, start, end, 0.75, "general")
+    owner, key = advert.owner(sentence[last]), advert.keys.get(sentence[first].start)
     if key:
-        return None
-    if owner:
-        if advert.is_item(owner, lore.items) or owner.head.lemma in _ITS_OWN:
-            return Claim(facet, value, start, end, 0.7, "general")
-        return Claim(f"{thing(owner)} {facet}", value, start, end, owner.score)
-    shaded = first - (before in WORDS["shades"])
-    is_said = word_at(sentence, shaded - 1) in _LINKS and ends_phrase(sentence, last)
-    return (
-        Claim(facet, value, start, end, 0.55, "general")
-        if is_said or stands_alone(sentence, shaded, last)
-        else None
-    )
-
-
-def _condition(advert: Advert, sentence: Sentence, at: int, lore: Lore) -> Claim | None:
-    """As "very good condition", "like new" and "Condition: used" say it of the item, and "new tyres" does not."""
-    word, before = sentence[at].word, word_at(sentence, at - 1)
-    first = last = at
-    if word in WORDS["states"]:
-        near = [at + 2] if word_at(sentence, at + 1) in (":", "is", "-") else []
-        grades = [own for own in (*range(at - 1, at - 5, -1), *near) if word_at(sentence, own) in _GRADES]
-        if not grades or (word == "shape" and grades[0] != at - 1):
-            return None
-        first, last, value = min(grades[0], at), max(grades[0], at), _GRADES[sentence[grades[0]].word]
-        if word_at(sentence, grades[0] - 1) == "very" and value == "good":
-            first, value = min(first, grades[0] - 1), "very good"
-        subject = next((a for t in reversed(sentence[:first]) if (a := advert.heads.get(t.end))), None)
-        if (
-            subject
-            and not advert.is_item(subject, lore.items)
-            and word_at(sentence, first - 2) in ("is", "are")
-        ):
-            return None
-    else:
-        is_like = word == "like-new" or (
-            word == "new" and before in ("like", "almost", "practically", "nearly", "as")
-        )
-        value = "like new" if is_like else "new" if word.endswith("new") else word
-        first -= (is_like and word == "new") or before == "brand" or before in _USED
-        owner, following = advert.owner(sentence[at]), word_at(sentence, at + 1)
-        if any(
-            token.tag == "PRICE" or token.word in ("bought", "purchased")
-            for token in sentence[max(at - 4, 0) : at + 2]
-        ):
-            return None
-        is_stated = (
-            following in WORDS["states"]
-            or advert.keys.get(sentence[at].start) == "condition"
-            or stands_alone(sentence, first, last)
-            or (
-                first < at
-                and value != "used"
-                and not owner
-                and (ends_phrase(sentence, at) or following == "in")
-            )
-            or (before in _USED and not owner)
-        )
-        if not is_stated and not (
-            owner and advert.is_item(owner, lore.items) and (first < at or value != "new")
-        ):
-            return None
-    return Claim(
-        "condition",
-        value,
-        sentence[first].start,
-        sentence[last].end,
-        0.6 if value == "used" else 0.8,
-        "general",
-    )
+        return (facet, 0.75) if key in _ITS_OWN else None
+    if owner and not advert.is_item(owner, lore.items) and owner.head.lemma not in _ITS_OWN:
+        return f"{thing(owner)} {facet}", owner.score
+    if owner or following in _ITS_OWN:
+        return facet, 0.7
+    first -= word_at(sentence, first - 1) in WORDS["shades"]
+    is_said = word_at(sentence, first - 1) in WORDS["linking"] and ends_phrase(sentence, last)
+    return (facet, 0.55) if is_said or stands_alone(sentence, first, last) else None

@@ -3,7 +3,7 @@
 Any span that gives the right value is right, so a "2" that is written twice needs no guess.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
