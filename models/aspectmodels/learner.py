@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from aspectmodels.aspects.default.counting import READ
 from aspectmodels.aspects.methods import aspect_finder, aspect_keys, induce_aspects
 from aspectmodels.aspects.model import AspectModel
+from aspectmodels.aspects.overriding import Overrider
 from aspectmodels.aspects.phrases import singular
 from aspectmodels.core.counts import LISTINGS, Counts
+from aspectmodels.core.events import Aspect
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Label, Listing
-from aspectmodels.aspects.overriding import Overrider
-from aspectmodels.core.events import Aspect
 from aspectmodels.facets.induction import FindAspects, induce_facets
 from aspectmodels.facets.sample import sample_key
 from aspectmodels.model import DomainModel

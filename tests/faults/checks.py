@@ -131,7 +131,7 @@ def counts_equal_an_offline_count(evidence):
         counts.add(offline[listing.domain], {sample_key(listing.text, listing.attributes): 1})
     sums = evidence.table_sums()
     for domain, expected in offline.items():
-        # Phrase counts depend on the orthography of their moment, until a replay. Words and the sample do not.
+        # Phrase counts depend on the orthography of their moment, until a replay. The others do not.
         kinds = {key.partition("\t")[0] for key in (*expected, *SAMPLE_KEYS)}
         found = {key: count for key, count in sums[domain].items() if key.partition("\t")[0] in kinds}
         yield from report(

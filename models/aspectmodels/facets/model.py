@@ -1,5 +1,7 @@
 """What induction knows of one domain's facets. These types are stored in model files."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from aspectmodels.core.events import FacetBasis, FacetType, FacetValue
@@ -7,6 +9,11 @@ from aspectmodels.facets.given.reading import GivenModel
 from aspectmodels.facets.induced.lore import Lore
 
 Sort = tuple[FacetType, str | None]
+
+
+def list_kind(kind: FacetType) -> Literal["range", "dimensions"] | None:
+    """What a facet's `kind` says: how to read a list of numbers."""
+    return "range" if kind == "range" else "dimensions" if kind == "dimensions" else None
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):

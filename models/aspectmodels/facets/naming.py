@@ -8,7 +8,7 @@ from aspectmodels.facets.given.fields import commonest
 from aspectmodels.facets.induced.advert import WORDS, Claim
 from aspectmodels.facets.induced.keys import KEY_SCORE
 from aspectmodels.facets.induced.measures import OF_A_THING
-from aspectmodels.facets.model import Names, Sort
+from aspectmodels.facets.model import Names, Sort, list_kind
 from aspectmodels.text.quantities import convert, dimension
 
 # With fewer listings than this, a name that the sample lacks may yet be common.
@@ -85,19 +85,9 @@ def named(claims: Iterable[Claim], names: Names, text: str) -> Iterator[Facet]:
         is_kept = claim.standing != "common" or (claim.unit and not names.settled)
         if found := _known(claim, names) or (is_kept and _new(claim, names)):
             name, value, (kind, unit) = found
-            is_listed = kind == "range" or kind == "dimensions"
             where = text[claim.start : claim.end], claim.start, claim.end
             bound = claim.bound if kind == "number" else None
-            yield Facet(
-                name,
-                value,
-                *where,
-                round(claim.score, 3),
-                "induced",
-                unit,
-                kind if is_listed else None,
-                bound,
-            )
+            yield Facet(name, value, *where, round(claim.score, 3), "induced", unit, list_kind(kind), bound)
 
 
 def _known(claim: Claim, names: Names) -> tuple[str, FacetValue, Sort] | None:

@@ -10,7 +10,7 @@ from aspectmodels.core.events import Facet, FacetValue
 from aspectmodels.core.schema import FacetRule
 from aspectmodels.facets.given.fields import Mentions
 from aspectmodels.facets.induced.advert import Advert, key_name
-from aspectmodels.facets.model import Names, Sort, Steered
+from aspectmodels.facets.model import Names, Sort, Steered, list_kind
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.values import amount, key_of, quantity_in, spelling, type_of
 from aspectmodels.text.en import english
@@ -50,9 +50,9 @@ def sort_of(name: str, rule: FacetRule, steered: Steered, names: Names) -> Sort:
     elif not rule.values:
         implied = next((names.sorts[own] for own in steered.sources if own in names.sorts), ("boolean", None))
     kind = rule.type or (implied[0] if not rule.unit or implied[1] else "number")
-    return kind, _unit(rule.unit) if rule.unit else implied[1] if kind == implied[
-        0
-    ] and not rule.type else None
+    if rule.unit:
+        return kind, _unit(rule.unit)
+    return kind, implied[1] if kind == implied[0] else None
 
 
 def recast(facet: Facet, name: str, sort: Sort) -> Facet | None:
@@ -71,13 +71,12 @@ def recast(facet: Facet, name: str, sort: Sort) -> Facet | None:
         new = convert(value, facet.unit, unit) if facet.unit else value
     if new is None:
         return None
-    is_listed = kind == "range" or kind == "dimensions"
     return replace(
         facet,
         name=name,
         value=new,
         unit=unit,
-        kind=facet.kind if is_listed else None,
+        kind=list_kind(kind),
         bound=facet.bound if kind == "number" else None,
     )
 
@@ -152,9 +151,8 @@ class Steering:
             if pair.key[-1].end == end and len(pair.value) <= 6
         ]
         if (aspect := advert.heads.get(end)) and aspect.status == "present":
-            spans += [(m.start, m.end) for m in aspect.modifiers if m.end < start and m.type == "qualifier"][
-                -1:
-            ]
+            before = [(m.start, m.end) for m in aspect.modifiers if m.end < start and m.type == "qualifier"]
+            spans += before[-1:]
         for first, last in spans[:1]:
             words = advert.document.text[first:last]
             return _facet(
@@ -182,11 +180,10 @@ def _nearest_amount(
         start, end = pieces.starts[a], pieces.ends[b]
         quantity = quantity_in(advert.document.text[start:end])
         if {",", ".", ";", "\n"}.isdisjoint(between) and (value := amount(quantity, *sort)) is not None:
-            kind = sort[0] if sort[0] == "range" or sort[0] == "dimensions" else None
             return replace(
                 _facet(advert, name, value, start, end, _CUE_SCORE - 0.02 * len(between)),
                 unit=sort[1],
-                kind=kind,
+                kind=list_kind(sort[0]),
             )
     return None
 

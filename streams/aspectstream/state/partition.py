@@ -148,8 +148,9 @@ class Partition:
         comparison, limit = ">=", size
         while most:
             last, taken, counts = self._db.execute(
-                "SELECT max(key), count(*), CAST(json_group_object(key, count) AS BLOB) FROM (SELECT key, count "
-                f"FROM counts WHERE domain = ? AND key {comparison} ? AND key < ? ORDER BY key LIMIT ?)",
+                "SELECT max(key), count(*), CAST(json_group_object(key, count) AS BLOB) FROM "
+                f"(SELECT key, count FROM counts WHERE domain = ? AND key {comparison} ? AND key < ? "
+                "ORDER BY key LIMIT ?)",
                 (domain, start, end, min(limit, most)),
             ).fetchone()
             if not taken:

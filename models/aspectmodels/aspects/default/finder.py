@@ -66,9 +66,9 @@ class ReaderFinder:
         )
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
             for first, sentence in reading.sentences:
-                rows = slice(offset + first, offset + first + len(sentence))
-                if "CD" in tags[rows] or not CONSTRAINING_WORDS.isdisjoint(words[rows]):
-                    constrain(document.text, sentence, words[rows], tags[rows], chances[rows])
+                own = slice(offset + first, offset + first + len(sentence))
+                if "CD" in tags[own] or not CONSTRAINING_WORDS.isdisjoint(words[own]):
+                    constrain(document.text, sentence, words[own], tags[own], chances[own])
         self._insistence.apply(words, tags, chances)
         decoder = Decoder(chances, words)
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):

@@ -59,7 +59,7 @@ def _usual_names(adverts: Sequence[Advert], lore: Lore) -> dict[str, str]:
     usual = {}
     for key, counts in names.items():
         others = counts.pop("", 0)
-        usual |= {
-            key: name for name, count in counts.items() if count >= max(8, 0.8 * counts.total(), others)
-        }
+        for name, count in counts.most_common(1):
+            if count >= max(8, 0.8 * counts.total(), others):
+                usual[key] = name
     return usual

@@ -71,7 +71,7 @@ def span_scores(
     roles: NDArray[_Float], breaks: NDArray[np.bool_], lengths: NDArray[_Float]
 ) -> NDArray[_Float]:
     """By length, first piece and question."""
-    begin, inside, end = map(np.copy, np.hsplit(roles, ROLES))
+    begin, inside, end = (part.copy() for part in np.hsplit(roles, ROLES))
     inside[breaks] = NEVER
     scores = np.empty((len(lengths), *begin.shape), roles.dtype)
     for length, own in enumerate(lengths):
