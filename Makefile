@@ -13,7 +13,7 @@ install: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -m "not programs" $(ARGS)
 
-# Also the tests that need Chromium, Prometheus and docker-compose on PATH.
+# Also the tests that need Chromium, Prometheus, Meilisearch and docker-compose on PATH.
 test-all: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
 

@@ -14,6 +14,10 @@ Id = Annotated[str, Meta(min_length=1, max_length=records.MAX_ID_CHARS)] | int
 Text = Annotated[str, Meta(min_length=1, max_length=records.MAX_TEXT_CHARS)]
 Domain = Annotated[str, Meta(min_length=1, max_length=records.MAX_DOMAIN_CHARS)]
 Language = Annotated[str, Meta(pattern=f"^({'|'.join(records.LANGUAGES)})([-_].*)?$")]
+_ATTRIBUTES = (
+    "The fields that the seller filled in: an object of strings, numbers, booleans or lists of those. "
+    "Anything else is left out, and refuses no listing."
+)
 
 
 class Input(Struct, kw_only=True):
@@ -27,6 +31,7 @@ class Listing(Input):
     """The record's key may stand in for `id`, and `description` for `text`."""
 
     meta: Any = None
+    attributes: Annotated[Any, Meta(description=_ATTRIBUTES)] = None
 
 
 class OccurrenceLabel(Input, kw_only=True):

@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from aspectmodels.core.errors import AspectError, BadModelError, BadRecordError
-from aspectmodels.core.events import Aspect, AspectEvent, Hypothesis, Modifier, TermEvent, Validation
+from aspectmodels.core.events import Aspect, AspectEvent, Facet, Hypothesis, Modifier, TermEvent, Validation
 from aspectmodels.core.overrides import Overrides
 
 if TYPE_CHECKING:
-    from aspectmodels.api import extract, learn, validate
+    from aspectmodels.api import extract, flatten, learn, validate
     from aspectmodels.model import Model
 else:
 
@@ -28,6 +28,7 @@ __all__ = [
     "AspectEvent",
     "BadModelError",
     "BadRecordError",
+    "Facet",
     "Hypothesis",
     "Model",
     "Modifier",
@@ -35,6 +36,7 @@ __all__ = [
     "TermEvent",
     "Validation",
     "extract",
+    "flatten",
     "learn",
     "validate",
 ]

@@ -1,4 +1,4 @@
-"""The three verbs: learn, extract, validate."""
+"""The verbs: learn, extract, flatten, validate."""
 
 import logging
 import tempfile
@@ -20,6 +20,7 @@ from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset, check_preset
 from aspectmodels.core.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
 from aspectmodels.extractor import Extractor
+from aspectmodels.facets.documents import FlatDocument
 from aspectmodels.facets.sample import trim
 from aspectmodels.model import DomainModel, Model
 from aspectmodels.pipelines import create_analyser
@@ -30,7 +31,7 @@ from aspectmodels.text.orthography import learn_orthography
 Listings = Iterable[str | Mapping[str, Any] | Listing]
 Labels = Iterable[Mapping[str, Any] | Label]
 Progress = Callable[[str, int], None]
-Event = TypeVar("Event", AspectEvent, TermEvent)
+Event = TypeVar("Event", AspectEvent, TermEvent, FlatDocument)
 
 # A model file has no version numbers: they belong to a stream.
 _FILE_VERSION = 1
@@ -99,6 +100,20 @@ def extract(
     """An aspect event for each listing, in order. A domain that the model lacks gets provisional ones."""
     return _apply(
         _Applying(Extractor.extract, model, min_score, create_analyser(spacy_model)), listings, jobs
+    )
+
+
+def flatten(
+    listings: Listings,
+    model: Model,
+    *,
+    min_score: float | None = None,
+    spacy_model: str | None = None,
+    jobs: int = 1,
+) -> Iterator[FlatDocument]:
+    """A flat document for each listing, in order, with a field for each facet."""
+    return _apply(
+        _Applying(Extractor.flatten, model, min_score, create_analyser(spacy_model)), listings, jobs
     )
 
 

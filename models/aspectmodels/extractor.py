@@ -12,6 +12,7 @@ from aspectmodels.core.counts import Counts
 from aspectmodels.core.events import SCHEMA, Aspect, AspectEvent, Facet, ModelRef, TermEvent, Validation
 from aspectmodels.core.records import Listing
 from aspectmodels.facets.deriver import Deriver
+from aspectmodels.facets.documents import FlatDocument, flat_document
 from aspectmodels.facets.induced.advert import Advert
 from aspectmodels.facets.model import FacetModel
 from aspectmodels.learner import ASPECT_LANGUAGE, LABEL_RULES, RULES, analyse_records, count_documents
@@ -98,6 +99,12 @@ class Extractor:
             self._term_event(listing, self._event_id(listing), self._judge(document, found, validate=True)[1])
             for listing, document, found in zip(listings, documents, self._find(documents), strict=True)
         ]
+
+    def flatten(self, listings: Sequence[Listing]) -> list[FlatDocument]:
+        return list(map(self.flat, listings, self.extract(listings)))
+
+    def flat(self, listing: Listing, event: AspectEvent) -> FlatDocument:
+        return flat_document(listing, event, self._model.facets, self._model.overrides)
 
     def _documents(self, listings: Sequence[Listing]) -> list[Document]:
         return analyse_records(self._analyser, listings, self._model.orthography, self._model.preset)

@@ -1,4 +1,4 @@
-"""A model as people read it: ranked heads, and what changed between two models."""
+"""A model as people read it: ranked heads and facets, and what changed between two models."""
 
 from collections import defaultdict
 
@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from aspectmodels.aspects.model import ModifierCount, ValueCount, probability
 from aspectmodels.aspects.tally import SHOWN
+from aspectmodels.core.events import FacetBasis, FacetType, FacetValue
 from aspectmodels.model import DomainModel
 
 
@@ -29,13 +30,36 @@ class HeadEntry(Struct, frozen=True):
     patterns: tuple[PatternCount, ...]
 
 
+class FacetCount(Struct, frozen=True):
+    value: FacetValue
+    listings: int
+
+
+class FacetEntry(Struct, frozen=True):
+    """`coverage` is the share of the sampled listings that have it. Nine in ten lie from `low` to `high`."""
+
+    name: str
+    type: FacetType
+    unit: str | None
+    basis: FacetBasis
+    coverage: float
+    values: tuple[FacetCount, ...]
+    low: float | None
+    high: float | None
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.type}, {self.unit})" if self.unit else f"{self.name} ({self.type})"
+
+
 class ModelDiff(Struct, frozen=True):
-    """Labels of heads and texts of patterns, the most common first."""
+    """The most common first. A facet with another type or unit is both lost and gained."""
 
     heads_gained: tuple[str, ...]
     heads_lost: tuple[str, ...]
     patterns_gained: tuple[str, ...]
     patterns_lost: tuple[str, ...]
+    facets_gained: tuple[str, ...]
+    facets_lost: tuple[str, ...]
 
 
 def vocabulary(model: DomainModel) -> list[HeadEntry]:
@@ -67,13 +91,35 @@ def vocabulary(model: DomainModel) -> list[HeadEntry]:
     return sorted(entries, key=lambda entry: (-entry.count, entry.lemma))
 
 
+def facet_entries(model: DomainModel) -> list[FacetEntry]:
+    """The most common first."""
+    if not model.facets:
+        return []
+    return [
+        FacetEntry(
+            name,
+            own.type,
+            own.unit,
+            own.basis,
+            round(own.listings / model.facets.sample, 3),
+            tuple(FacetCount(*counted) for counted in own.values),
+            own.low,
+            own.high,
+        )
+        for name, own in sorted(
+            model.facets.definitions.items(), key=lambda item: (-item[1].listings, item[0])
+        )
+    ]
+
+
 def diff(old: DomainModel, new: DomainModel) -> ModelDiff:
     heads = [[entry.label for entry in vocabulary(model)] for model in (old, new)]
     patterns = [
         [str(scored.pattern) for scored in sorted(model.aspects.patterns, key=lambda scored: -scored.count)]
         for model in (old, new)
     ]
-    return ModelDiff(_only(*heads[::-1]), _only(*heads), _only(*patterns[::-1]), _only(*patterns))
+    facets = [list(map(str, facet_entries(model))) for model in (old, new)]
+    return ModelDiff(*(_only(*order) for both in (heads, patterns, facets) for order in (both[::-1], both)))
 
 
 def _only(kept: list[str], others: list[str]) -> tuple[str, ...]:

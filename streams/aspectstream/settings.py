@@ -57,8 +57,9 @@ class Settings:
 
     preset: Literal["default", "paper"] = _setting("default", "The best method, or the published one.")
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = _setting(None, "Drop aspects that score less.")
-    overrides: Path | None = _setting(None, "Folder of DOMAIN.toml files that add, block and merge heads.")
+    overrides: Path | None = _setting(None, "Folder of DOMAIN.toml files that steer heads and facets.")
     spacy_model: str | None = _setting(None, "Name or path of a spaCy pipeline to use for its language.")
+    documents: bool = _setting(False, "Also write one flat document a listing, for a search index.")
 
     induce_after: Count = _setting(200, "Re-induce after this many changes; grows with the domain.")
     induce_interval: Seconds = _setting(30.0, "Re-induce this long after any change, such as 30s or 5m.")

@@ -6,6 +6,7 @@ LISTINGS = "listings"
 LABELS = "labels"
 ASPECTS = "aspects"
 VALIDATIONS = "term-validations"
+DOCUMENTS = "listing-documents"
 DEAD_LETTERS = "dead-letters"
 MODELS = "models"
 

@@ -26,4 +26,5 @@ def test_with_none_nothing_that_a_command_or_a_worker_sends_is_compressed(cluste
     cluster.run("publish", "-", stdin='{"id": "a", "text": "%s"}\n' % ("Two bedroom house. " * 50))
     cluster.start_worker()
     cluster.wait_for_events("aspects", 1)
-    assert {batch.codec for topic in TOPIC_CONFIGS for batch in stored_batches(cluster, topic)} == {"none"}
+    written = TOPIC_CONFIGS.keys() - {"listing-documents"}
+    assert {batch.codec for topic in written for batch in stored_batches(cluster, topic)} == {"none"}

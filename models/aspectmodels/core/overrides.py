@@ -48,6 +48,10 @@ class Overrides(Struct, frozen=True, forbid_unknown_fields=True):
     def schema(self) -> dict[str, FacetRule]:
         return {} if self.facets is UNSET else self.facets
 
+    def wants(self, facet: str) -> bool:
+        rule = self.schema().get(facet)
+        return not rule.drop if rule else self.only_listed_facets is not True
+
     def variants(self) -> dict[str, str]:
         return {word: head for head, words in self.merge.items() for word in words if word != head}
 

@@ -93,8 +93,8 @@ def _rank(facet: Facet) -> float:
 class Deriver:
     def __init__(self, model: FacetModel, overrides: Overrides, scorer: SpanScorer | None = None) -> None:
         self._model, self._scorer = model, scorer
-        self._schema, self._only_listed = overrides.schema(), overrides.only_listed_facets is True
-        self._steering = Steering(self._schema, model.steered, model.names) if self._schema else None
+        self._wants, schema = overrides.wants, overrides.schema()
+        self._steering = Steering(schema, model.steered, model.names) if schema else None
         self._namer = ItemNamer(model.lore)
         self._reader = GivenReader(model.given) if model.given else None
 
@@ -118,9 +118,7 @@ class Deriver:
         if self._reader and given:
             facets = self._with_fields(facets, list(self._reader.read(advert.document, pieces)))
             facets = [marked(facet, given.fields, attributes) for facet in facets] if attributes else facets
-        if self._schema or self._only_listed:
-            facets = [facet for facet in facets if self._is_wanted(facet.name)]
-        return tuple(ranked(facets))
+        return tuple(ranked(facet for facet in facets if self._wants(facet.name)))
 
     def _with_fields(self, others: Sequence[Facet], read: Sequence[Facet]) -> list[Facet]:
         """A field's name is the field's. Its twin answers only where the field's reader did not."""
@@ -141,7 +139,3 @@ class Deriver:
                 own = recast(facet, name, sorts.get(name) or (fields[name].type, fields[name].unit))
                 facets.append(own and replace(own, value=fields[name].spelt(own.value)))
         return [facet for facet in facets if facet]
-
-    def _is_wanted(self, name: str) -> bool:
-        rule = self._schema.get(name)
-        return not rule.drop if rule else not self._only_listed

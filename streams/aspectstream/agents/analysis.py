@@ -27,10 +27,17 @@ class AnalysedListing(NamedTuple):
     bare: bool = False
     heads: int = 0
     unknown_heads: int = 0
+    document: bytes = b""
 
 
-def extract(served: Served, listings: Sequence[Listing]) -> list[AnalysedListing | BadRecordError]:
-    return [_encoded(outcome, served.stage) for outcome in served.extractor.process(listings)]
+def extract(
+    served: Served, listings: Sequence[Listing], *, documents: bool
+) -> list[AnalysedListing | BadRecordError]:
+    results = []
+    for listing, outcome in zip(listings, served.extractor.process(listings), strict=True):
+        document = msgspec.json.encode(served.extractor.flat(listing, outcome.aspects)) if documents else b""
+        results.append(_encoded(outcome, served.stage, document))
+    return results
 
 
 def recount(
@@ -55,15 +62,14 @@ def respell(held: Sequence[tuple[Listing, bytes]]) -> list[AnalysedListing]:
     return results
 
 
-def _encoded(outcome: Outcome, stage: Stage) -> AnalysedListing | BadRecordError:
+def _encoded(outcome: Outcome, stage: Stage, document: bytes) -> AnalysedListing | BadRecordError:
     payload = pack(outcome.counts)
     aspects, terms = msgspec.json.encode(outcome.aspects), msgspec.json.encode(outcome.terms)
-    if (size := max(len(payload), len(aspects), len(terms))) > MAX_RECORD_BYTES:
+    if (size := max(len(payload), len(aspects), len(terms), len(document))) > MAX_RECORD_BYTES:
         return BadRecordError(
             "event_too_large",
             f"Its event would have {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}. Split the text.",
         )
     bare = not outcome.aspects.aspects
-    return AnalysedListing(
-        outcome.aspects.domain, payload, stage, aspects, terms, bare, outcome.heads, outcome.unknown_heads
-    )
+    heads = outcome.heads, outcome.unknown_heads
+    return AnalysedListing(outcome.aspects.domain, payload, stage, aspects, terms, bare, *heads, document)

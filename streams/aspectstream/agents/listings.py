@@ -91,7 +91,7 @@ class ListingAgent:
         if op is Op.SPELL:
             return respell
         if op is Op.LIVE:
-            return partial(extract, context.serving[domain])
+            return partial(extract, context.serving[domain], documents=context.settings.documents)
         if self._orthographies.get(domain, ((),))[0] != chunks:
             try:
                 packed = await model_store.read_chunks(context.cluster, chunks)

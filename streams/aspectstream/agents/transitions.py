@@ -92,7 +92,7 @@ def _revisit(changes: Changes, task: Task, row: Row, result: Result) -> None:
 
 
 def _emit(changes: Changes, task: Task, result: AnalysedListing | None) -> None:
-    """Both events, or with no result both tombstones."""
+    """Both events and any document, or with no result their tombstones."""
     position, other = task.ticket.position, task.ticket.to_topic
     headers = [("source", b"%d:%d" % (position.partition, position.offset))] if result else None
     aspects, terms = (result.aspects, result.terms) if result else (None, None)
@@ -102,3 +102,7 @@ def _emit(changes: Changes, task: Task, result: AnalysedListing | None) -> None:
             Outgoing(validations_topic(other) if other else topics.VALIDATIONS, task.id, terms, headers),
         )
     )
+    if changes.context.settings.documents and not other:
+        changes.outputs.append(
+            Outgoing(topics.DOCUMENTS, task.id, result.document if result else None, headers)
+        )

@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from aspectmodels.core.errors import AspectError
-from aspectstream.cli import broker, dead_letters, demo, domain, model, offline, publish, service, tail, terms
+from aspectstream.cli import (
+    broker,
+    dead_letters,
+    demo,
+    domain,
+    facets,
+    model,
+    offline,
+    publish,
+    service,
+    tail,
+    terms,
+)
 
 # Plain help: drawing it with Rich would double the time that --help takes.
 app = typer.Typer(
@@ -25,6 +37,7 @@ app.command()(service.status)
 app.command()(service.induce)
 app.command()(service.replay)
 app.add_typer(model.app, name="model")
+app.command()(facets.facets)
 app.add_typer(domain.app, name="domain")
 app.command()(offline.learn)
 app.command()(offline.extract)

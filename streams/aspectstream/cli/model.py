@@ -34,6 +34,9 @@ OneDomain = Annotated[
     str | None, typer.Option(metavar="NAME", help="Needed if there are several.", show_default=False)
 ]
 _SOURCE_HELP = "A model file, which needs no Kafka, or a version number."
+ModelSource = Annotated[
+    str | None, typer.Argument(help=f"{_SOURCE_HELP} Default: the version that serves.", show_default=False)
+]
 _NO_MODEL = "There is no model yet. Publish listings to a worker, or import a model."
 
 
@@ -59,10 +62,7 @@ def list_versions(settings: Settings, domain: Domain = None, as_json: AsJson = F
 @with_settings(*CONNECTION)
 def show(
     settings: Settings,
-    model: Annotated[
-        str | None,
-        typer.Argument(help=f"{_SOURCE_HELP} Default: the version that serves.", show_default=False),
-    ] = None,
+    model: ModelSource = None,
     domain: Domain = None,
     output: FormatOption = OutputFormat.table,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the N most common heads.")] = None,
@@ -75,7 +75,7 @@ def show(
     from aspectstream.cli.output import views
 
     writers = {"table": views.show_vocabulary, "csv": views.write_vocabulary_csv, "json": views.write_json}
-    models = _load(settings, model, domain)
+    models = load_models(settings, model, domain)
     writers[output]({name: vocabulary(found)[:top] for name, found in sorted(models.items())})
 
 
@@ -93,7 +93,7 @@ def diff(
         int, typer.Option(min=0, metavar="N", help="Lines of each kind in a table; 0 for all.")
     ] = 20,
 ) -> None:
-    """Show the heads and patterns gained and lost.
+    """Show the heads, patterns and facets gained and lost.
 
     Example: aspectstream model diff 3 4 --domain realestate
     """
@@ -101,7 +101,7 @@ def diff(
     from aspectmodels.model import DomainModel
     from aspectstream.cli.output import views
 
-    before, after = _load(settings, old, domain), _load(settings, new, domain)
+    before, after = load_models(settings, old, domain), load_models(settings, new, domain)
     blank = DomainModel.blank()
     changes = {
         name: vocabulary.diff(before.get(name, blank), after.get(name, blank))
@@ -205,7 +205,7 @@ def unpin(settings: Settings, domain: OneDomain = None) -> None:
     on_cluster(settings, run)
 
 
-def _load(settings: Settings, source: str | None, domain: str | None) -> dict[str, "DomainModel"]:
+def load_models(settings: Settings, source: str | None, domain: str | None) -> dict[str, "DomainModel"]:
     if source is not None and not source.isdecimal():
         if not Path(source).exists():
             raise AspectError(

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
@@ -92,30 +92,39 @@ def extract(
     files: Files,
     model: ModelFile,
     form: Annotated[
-        Literal["jsonl", "csv"], typer.Option("--format", help="An event a line, or an aspect a row.")
+        Literal["jsonl", "csv", "documents", "facets"],
+        typer.Option(
+            "--format",
+            help="jsonl: an event a line. csv: an aspect a row. documents: flat JSON, a listing a line. "
+            "facets: CSV with a listing a row and a facet a column.",
+        ),
     ] = "jsonl",
     jobs: Jobs = 1,
 ) -> None:
-    """Print each listing's aspects, with no Kafka.
+    """Print each listing's aspects and facets, with no Kafka.
 
     \b
     Example: aspectstream extract listings.csv --model shop.model --format csv > aspects.csv
     """
     import aspectmodels
     from aspectstream.files.aspect_csv import aspect_rows
+    from aspectstream.files.facet_csv import facet_rows
 
     learned = _load(model)
-    events = aspectmodels.extract(
-        _listings(reader, files, learned),
-        learned,
-        min_score=settings.min_score,
-        spacy_model=settings.spacy_model,
-        jobs=_processes(jobs),
-    )
+
+    def run(verb: Callable[..., Iterator[Event]]) -> Iterator[Event]:
+        listings = _listings(reader, files, learned)
+        options = {"min_score": settings.min_score, "spacy_model": settings.spacy_model}
+        return _shown("extracting", verb(listings, learned, jobs=_processes(jobs), **options))
+
     if form == "csv":
-        write_csv(aspect_rows(_shown("extracting", events)))
+        write_csv(aspect_rows(run(aspectmodels.extract)))
+    elif form == "facets":
+        write_csv(facet_rows(run(aspectmodels.flatten)))
+    elif form == "documents":
+        _write_json(run(aspectmodels.flatten))
     else:
-        _write_json(_shown("extracting", events))
+        _write_json(run(aspectmodels.extract))
 
 
 @with_settings("spacy_model")

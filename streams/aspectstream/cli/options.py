@@ -19,7 +19,7 @@ LEARNING = ("preset", "overrides", "spacy_model")
 EXTRACTION = ("min_score", "spacy_model")
 INDUCTION = ("induce_after", "induce_interval", "max_age", "max_domains", "keep_models")
 PROCESS = ("host", "port", "allowed_hosts", "data_dir", "session_timeout", "log_format", "log_level")
-WORKER = (*KAFKA, "version_field", *LEARNING, *EXTRACTION, *INDUCTION, *PROCESS)
+WORKER = (*KAFKA, "version_field", "documents", *LEARNING, *EXTRACTION, *INDUCTION, *PROCESS)
 
 Command = Callable[..., None]
 JsonLines = Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")]

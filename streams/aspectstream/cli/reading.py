@@ -7,11 +7,17 @@ from typing import Annotated, Any
 
 import typer
 
+from aspectmodels.core import attributes
 from aspectstream.cli.options import Command, with_flags
 from aspectstream.cli.output.terminal import counted, say
 from aspectstream.files.rows import Format, Layout
 
 SOME_ROWS_REFUSED = 3
+SHOWN_FIELDS = 5
+_FIELD_LIMITS = (
+    f"Attributes are an object of up to {attributes.MAX_FIELDS} fields. Each holds a number, a truth value "
+    f"or a text of up to {attributes.MAX_VALUE_CHARS} characters, or a list of up to {attributes.MAX_VALUES}."
+)
 FILES_HELP = "JSON, CSV, TSV, xlsx or text, also gzipped; - for stdin."
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE", help=FILES_HELP)]
@@ -30,6 +36,9 @@ def _layout(
     ] = None,
     id_column: Annotated[str | None, _flag("The column of the id. Default: id, or from the content.")] = None,
     meta_column: Annotated[list[str] | None, _flag("A column to pass on in meta; repeatable.")] = None,
+    attribute_column: Annotated[
+        list[str] | None, _flag("A column that some sellers filled in, to learn as a facet; repeatable.")
+    ] = None,
     encoding: Annotated[str | None, _flag("Such as cp1252 or utf-16. Default: UTF-8.")] = None,
     sheet: Annotated[str | None, _flag("The sheet of a workbook that has several tables.")] = None,
     input_format: Annotated[
@@ -45,6 +54,7 @@ def _layout(
         encoding,
         sheet,
         input_format,
+        attribute_columns=tuple(attribute_column or ()),
     )
 
 
@@ -60,6 +70,8 @@ def with_reader(command: Command) -> Command:
         command(reader=reader, **arguments)
         if reader.derived:
             say(f"Derived the id of {counted(reader.derived, 'row')} from the content; see --id-column.")
+        for name, rows in reader.ignored.most_common(SHOWN_FIELDS):
+            say(f"Left out the field {name!r} of {counted(rows, 'row')}. {_FIELD_LIMITS}")
         if reader.refused:
             say(f"Refused {counted(reader.refused, 'row')}, listed above.")
             raise typer.Exit(SOME_ROWS_REFUSED)

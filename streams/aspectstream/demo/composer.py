@@ -17,6 +17,12 @@ from typing import Any
 DOMAINS = ("realestate", "bikes")
 LABELS_PER_PHRASE = 3
 
+_FIELDS = {"Beds": "bedrooms", "FlatBeds": "bedrooms", "Town": "town", "Kind": "type", "Brakes": "brakes"}
+_NUMBERS: dict[str, str | int] = {
+    spelt: number
+    for number, word in enumerate(("one", "two", "three", "four", "five"), 1)
+    for spelt in (word, str(number))
+}
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _MARK = re.compile(r"\[([+-])([^\]]+)\]")
 _ARTICLE = re.compile(r"\b([Aa]) (?=(?!one\b|us[eu]|uti|uni)[aeioAEIO]|u[nprl]|8|1[18]\b)")
@@ -31,7 +37,8 @@ def listings(seed: int = 0) -> Iterator[dict[str, Any]]:
             draft = _Draft(domain, rng)
             text = _roughen(_MARK.sub(r"\2", draft.write("{listing}")), rng)
             meta = {"price": int(draft.write("{price}"))}
-            yield {"id": f"{domain}-{number:05}", "domain": domain, "text": text, "meta": meta}
+            listing = {"id": f"{domain}-{number:05}", "domain": domain, "text": text, "meta": meta}
+            yield listing | ({"attributes": draft.form()} if number % 3 == 0 and draft.form() else {})
 
 
 def labels(seed: int = 0) -> Iterator[dict[str, Any]]:
@@ -74,6 +81,11 @@ class _Draft:
         text = re.sub(r" ([,.!\n])|(?<=\n) ", r"\1", text).strip()
         text = _ARTICLE.sub(r"\1n ", text)
         return re.sub(r"(^|[.!] |\n|• )([a-z])", lambda start: start[1] + start[2].upper(), text)
+
+    def form(self) -> dict[str, str | int]:
+        """The fields of a seller who fills them in."""
+        said = {field: self._fixed[name] for name, field in _FIELDS.items() if name in self._fixed}
+        return {field: _NUMBERS.get(value, value) for field, value in said.items()}
 
     def _expand(self, phrase: str) -> str:
         while slot := _SLOT.search(phrase):

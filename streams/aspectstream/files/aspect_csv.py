@@ -22,7 +22,7 @@ COLUMNS = (
     "name",
     "status",
 )
-_BOUNDS = {"at_least": "at least ", "at_most": "up to ", None: ""}
+BOUNDS = {"at_least": "at least ", "at_most": "up to ", None: ""}
 
 
 def aspect_rows(events: Iterable[AspectEvent]) -> Iterator[tuple[object, ...]]:
@@ -63,7 +63,7 @@ def amount(modifier: Modifier) -> str:
     if modifier.value is None:
         return ""
     joint = " to " if modifier.kind == "range" else " x "
-    return _BOUNDS[modifier.bound] + quantity(modifier.value, modifier.unit, joint)
+    return BOUNDS[modifier.bound] + quantity(modifier.value, modifier.unit, joint)
 
 
 def quantity(value: float | tuple[float, ...], unit: str | None = None, joint: str = " x ") -> str:

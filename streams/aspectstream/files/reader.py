@@ -37,6 +37,7 @@ class FileReader:
     """`report` gets a line for each bad row and each doubt.
 
     `refused` counts the bad rows, `derived` those with no id, and `domains` those that went through.
+    `ignored` counts the attributes that could not be used.
     """
 
     def __init__(self, layout: Layout, report: Callable[[str], None]) -> None:
@@ -48,6 +49,7 @@ class FileReader:
         self.refused = 0
         self.derived = 0
         self.domains: Counter[str] = Counter()
+        self.ignored: Counter[str] = Counter()
         self._report = report
         self._spellings: dict[str, str] = {}
 
@@ -94,11 +96,14 @@ class FileReader:
 
     def _listing(self, domain: str, fields: Fields, layout: Layout) -> Listing:
         record = _record(fields, layout, USUAL_COLUMNS)
+        record["attributes"] = _attributes(fields, layout)
         if isinstance(fields, Cells) and isinstance(record.get("meta"), str):
             record["meta"] = _json_cell(record["meta"])
         if not _has_id(record):
             record["id"] = self._derived_id(parse_listing(record, key="-", domain=domain))
-        return parse_listing(record, domain=domain)
+        listing = parse_listing(record, domain=domain)
+        self.ignored.update(listing.ignored)
+        return listing
 
     def _label(self, fields: Fields, layout: Layout) -> Label:
         record = _record(fields, layout, (*USUAL_COLUMNS, *LABEL_COLUMNS))
@@ -151,6 +156,17 @@ def _record(fields: Fields, layout: Layout, columns: Iterable[str]) -> Fields:
     if not any(record.get(name) for name in TEXT_COLUMNS):
         raise _no_text(fields, layout)
     return record | {name: value for name in ("domain", "lang") if (value := getattr(layout, name))}
+
+
+def _attributes(fields: Fields, layout: Layout) -> object:
+    """The named columns, beside those in a field or cell of JSON that is called `attributes`."""
+    own = fields.get("attributes")
+    own = _json_cell(own) if isinstance(fields, Cells) and own else own
+    named = {name: fields.get(fold(name)) for name in layout.attribute_columns}
+    if any(isinstance(value, str) and UNDECODED.search(value) for value in named.values()):
+        raise undecodable(layout.encoding)
+    filled = {name: value for name, value in named.items() if value is not None}
+    return (own if isinstance(own, dict) else {}) | filled if filled else own
 
 
 def _text_parts(value: object) -> list[str]:

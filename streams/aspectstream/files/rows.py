@@ -35,10 +35,12 @@ class Layout:
     sheet: str | None = None
     format: Format | None = None
     ids_only: bool = False
+    attribute_columns: tuple[str, ...] = ()
 
     @property
     def named_columns(self) -> list[str]:
-        return [fold(name) for name in (*self.text_columns, self.id_column, *self.meta_columns) if name]
+        names = (*self.text_columns, self.id_column, *self.meta_columns, *self.attribute_columns)
+        return [fold(name) for name in names if name]
 
 
 class FileRow(NamedTuple):

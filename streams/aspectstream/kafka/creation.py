@@ -25,6 +25,7 @@ TOPIC_CONFIGS: dict[str, Config] = {
     topics.LABELS: _KEPT,
     topics.ASPECTS: {},
     topics.VALIDATIONS: {},
+    topics.DOCUMENTS: _COMPACTED,
     topics.DEAD_LETTERS: {},
     topics.MODELS: _COMPACTED,
     topics.CONTROL: _COMPACTED | {"segment.bytes": str(2 << 20), "segment.ms": "600000"},
@@ -48,9 +49,13 @@ _REFUSALS = (errors.PolicyViolationError.errno, errors.InvalidConfigurationError
 log = logging.getLogger(__name__)
 
 
-async def ensure_topics(settings: Settings, names: Iterable[str] = tuple(TOPIC_CONFIGS)) -> dict[str, int]:
+def used_topics(settings: Settings) -> list[str]:
+    return [name for name in TOPIC_CONFIGS if settings.documents or name != topics.DOCUMENTS]
+
+
+async def ensure_topics(settings: Settings, names: Iterable[str] = ()) -> dict[str, int]:
     """Create those that are missing, and return each one's partition count. Names are without prefix."""
-    return (await create_missing(settings, list(names)))[0]
+    return (await create_missing(settings, list(names) or used_topics(settings)))[0]
 
 
 async def create_missing(settings: Settings, names: list[str]) -> tuple[dict[str, int], list[str]]:

@@ -21,6 +21,7 @@ from aspectstream.kafka.creation import (
     Config,
     create_missing,
     quoted,
+    used_topics,
 )
 from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.settings import Settings
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 
 async def prepare_topics(settings: Settings) -> list[str]:
     """Create and check all our topics. Raise at what loses records; log and return lesser doubts."""
-    sizes, warnings = await create_missing(settings, list(TOPIC_CONFIGS))
+    sizes, warnings = await create_missing(settings, used_topics(settings))
     needed = FIXED_PARTITIONS | dict.fromkeys(CO_PARTITIONED, sizes[topics.LISTINGS_WORK])
     for name, count in needed.items():
         if sizes[name] != count:

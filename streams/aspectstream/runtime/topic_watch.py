@@ -8,7 +8,7 @@ from aspectstream.kafka.problems import TopicRefusal
 from aspectstream.runtime.notices import RECENT_SECONDS, Notices
 from aspectstream.settings import Settings
 
-_OUTPUTS = (topics.ASPECTS, topics.VALIDATIONS, topics.DEAD_LETTERS)
+_OUTPUTS = (topics.ASPECTS, topics.VALIDATIONS, topics.DOCUMENTS, topics.DEAD_LETTERS)
 _REMEDY = "`aspectstream replay` makes good what it held"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from aspectmodels.core.events import Aspect, Hypothesis, ModelRef, Validation
+from aspectmodels.core.events import Aspect, Facet, Hypothesis, ModelRef, Validation
 from aspectmodels.core.records import Listing
 from aspectmodels.terms.reports.summary import describe
 from aspectstream.web.host import Host
@@ -24,6 +24,7 @@ class Analysis(Struct, frozen=True):
     aspects: tuple[Aspect, ...]
     validations: list[Validation]
     note: str | None
+    facets: tuple[Facet, ...]
 
 
 def in_words(hypotheses: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
@@ -50,6 +51,7 @@ class Analyst:
                 outcome.aspects.aspects,
                 [replace(each, hypotheses=in_words(each.hypotheses)) for each in outcome.terms.validations],
                 outcome.aspects.note,
+                outcome.aspects.facets or (),
             )
             for listing, outcome in zip(listings, outcomes, strict=True)
         ]

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from aspectmodels.core.records import parse_label, parse_listing
 from aspectmodels.terms.reports.summary import hypotheses_of
+from aspectmodels.vocabulary import facet_entries
 from aspectstream.state.catalogue import Version
 from aspectstream.topics import LISTINGS
 from aspectstream.web.analysis import Analyst, in_words
@@ -78,6 +79,7 @@ class Api:
             web.get("/api/models", self.models),
             web.get("/api/vocabulary", self.vocabulary),
             web.get("/api/head", self.head),
+            web.get("/api/facets", self.facets),
             web.get("/api/diff", self.diff),
             web.get("/api/terms", self.terms),
             web.get("/api/term", self.term),
@@ -133,6 +135,10 @@ class Api:
         if head is None:
             raise RequestError(404, "not_found", "The model has no such head. /api/vocabulary lists them.")
         return reply(head)
+
+    async def facets(self, request: web.Request) -> web.Response:
+        report = await self._report(request)
+        return reply({"version": report.version, "facets": facet_entries(report.model)})
 
     async def diff(self, request: web.Request) -> web.Response:
         query = _query(request, DiffQuery)

@@ -96,7 +96,7 @@ class Stream:
 
 @pytest.fixture(autouse=True, scope="module")
 def analysis_is_the_text():
-    def extract(stream, batch):
+    def extract(stream, batch, documents):
         if stream.fails:
             raise stream.fails
         return [

@@ -71,7 +71,9 @@ def span_scores(
     roles: NDArray[_Float], breaks: NDArray[np.bool_], lengths: NDArray[_Float]
 ) -> NDArray[_Float]:
     """By length, first piece and question."""
-    begin, inside, end = (part.copy() for part in np.hsplit(roles, ROLES))
+    width = roles.shape[1] // ROLES
+    begin: NDArray[_Float] = roles[:, :width].copy()
+    inside, end = roles[:, width : 2 * width].copy(), roles[:, 2 * width :]
     inside[breaks] = NEVER
     scores = np.empty((len(lengths), *begin.shape), roles.dtype)
     for length, own in enumerate(lengths):

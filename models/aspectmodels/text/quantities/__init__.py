@@ -7,10 +7,11 @@ sentence, and `read_quantity` knows only the bound of "10+".
 from aspectmodels.text.quantities.bounds import quantity_at
 from aspectmodels.text.quantities.grammar import read_quantity, scan
 from aspectmodels.text.quantities.quantity import QUANTITY_TAGS, Number, Quantity, Value
-from aspectmodels.text.quantities.units import convert, dimension, unit_of
+from aspectmodels.text.quantities.units import UNITS, convert, dimension, unit_of
 
 __all__ = [
     "QUANTITY_TAGS",
+    "UNITS",
     "Number",
     "Quantity",
     "Value",

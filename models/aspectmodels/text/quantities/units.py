@@ -13,6 +13,7 @@ from aspectmodels.text.quantities.quantity import Number, Value, plain
 
 _ROWS = list(english.rows("units"))
 _DIMENSIONS = {unit: measured for unit, measured, *_ in _ROWS}
+UNITS = tuple(_DIMENSIONS)
 _SIZES = {unit: float(size) for unit, _, size, *_ in _ROWS if size != "-"}
 SPELLINGS = {spelling: row[0] for row in _ROWS for spelling in row[3:]}
 # Those that no part number would end in.

@@ -6,10 +6,11 @@ from typing import Any
 from rich.text import Text
 from rich.tree import Tree
 
-from aspectmodels.core.events import Aspect, AspectEvent, Modifier, TermEvent
+from aspectmodels.core.events import Aspect, AspectEvent, Facet, Modifier, TermEvent
 from aspectmodels.terms.reports.summary import describe
+from aspectstream.cli.output.facet_views import shown_value
 from aspectstream.cli.output.terminal import printable
-from aspectstream.files.aspect_csv import amount
+from aspectstream.files.aspect_csv import BOUNDS, amount
 
 SHOWN_HYPOTHESES = 3
 SHOWN_CHARS = 200
@@ -31,7 +32,15 @@ def aspect_tree(event: AspectEvent) -> Tree:
     root = _root(event, event.note or ("" if event.aspects else "no aspects"))
     for aspect in event.aspects:
         _add_aspect(root, aspect, f"{aspect.score:.2f}")
+    if event.facets:
+        root.add(Text("  ").join([Text("facets", "dim"), *map(_facet, event.facets)]))
     return root
+
+
+def _facet(facet: Facet) -> Text:
+    value = BOUNDS[facet.bound] + shown_value(facet.value, facet.unit, facet.kind)
+    doubt = " (its field differs)" if facet.contradicts else ""
+    return Text.assemble((printable(facet.name), "cyan"), "=", (printable(value), "bold"), (doubt, "yellow"))
 
 
 def _add_aspect(parent: Tree, aspect: Aspect, score: str = "") -> None:

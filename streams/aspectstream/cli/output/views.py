@@ -173,6 +173,8 @@ def _groups(diff: "ModelDiff") -> list[tuple[str, str, Sequence[str]]]:
         ("head", "lost", diff.heads_lost),
         ("pattern", "gained", diff.patterns_gained),
         ("pattern", "lost", diff.patterns_lost),
+        ("facet", "gained", diff.facets_gained),
+        ("facet", "lost", diff.facets_lost),
     ]
 
 

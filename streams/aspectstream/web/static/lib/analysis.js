@@ -83,12 +83,30 @@ const judgement = (validation) =>
     hypotheses(validation.hypotheses),
   );
 
-export function analysis({ text, domain, model, aspects, validations, note: remark }) {
+const facetValue = (facet) =>
+  typeof facet.value === "string" || typeof facet.value === "boolean" ? String(facet.value) : quantity(facet);
+
+const facetRow = (facet) =>
+  h(
+    "div.row.facet",
+    {},
+    h(
+      "div.meta",
+      {},
+      h("span", {}, facet.name),
+      h("b", {}, facetValue(facet)),
+      facet.contradicts && badge("its field differs", "warning"),
+      h("span.muted.end", {}, `“${facet.text}” · ${facet.basis} · score ${facet.score.toFixed(2)}`),
+    ),
+  );
+
+export function analysis({ text, domain, model, aspects, facets, validations, note: remark }) {
   return [
     model.provisional &&
       notice("warning", `“${domain}” has no learned patterns yet, so the fitted reader answered alone.`),
     remark && notice("warning", remark),
     card(`${domain} · ${modelName(model)}`, legend(), h("div.body", {}, highlighted(text, aspects))),
+    facets.length > 0 && card("Facets", number(facets.length), facets.map(facetRow)),
     h(
       "div.grid.two",
       {},

@@ -98,6 +98,8 @@ function changes(diff, since, version) {
     part("Heads lost", "error", "−", diff.heads_lost),
     part("Patterns gained", "ok", "+", diff.patterns_gained),
     part("Patterns lost", "error", "−", diff.patterns_lost),
+    part("Facets gained", "ok", "+", diff.facets_gained),
+    part("Facets lost", "error", "−", diff.facets_lost),
   ];
   return card(
     `Changes from v${since} to v${version}`,

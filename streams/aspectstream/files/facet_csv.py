@@ -1,0 +1,34 @@
+"""Flat documents as a table, one row a listing and one column a facet."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from aspectmodels.facets.documents import OWN_FIELDS, FlatDocument
+
+# A spreadsheet opens no more.
+MAX_COLUMNS = 16_384
+
+
+def facet_rows(documents: Iterable[FlatDocument]) -> Iterator[list[object]]:
+    """The header comes first, so the rows wait on disk until every column is known."""
+    filled: Counter[str] = Counter()
+    with tempfile.TemporaryFile() as spool:
+        for document in documents:
+            filled.update(document.keys() - OWN_FIELDS)
+            spool.write(msgspec.json.encode(document) + b"\n")
+        columns = ["id", "domain", *sorted(filled, key=lambda name: (-filled[name], name))][:MAX_COLUMNS]
+        yield [*columns]
+        spool.seek(0)
+        for document in map(msgspec.json.decode, spool):
+            yield [_cell(document[name]) if name in document else "" for name in columns]
+
+
+def _cell(value: str | bool | float | list[str]) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return "; ".join(value) if isinstance(value, list) else value
