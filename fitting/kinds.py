@@ -19,7 +19,7 @@ from aspectmodels.aspects.model import AspectModel
 from aspectmodels.facets.given.fields import Mentions
 from aspectmodels.facets.induced import kinds
 from aspectmodels.facets.induced.advert import OPENING_CHARS, Advert
-from aspectmodels.facets.spans.fitting import Answer, Lesson, Settings, fit
+from aspectmodels.facets.spans.fitting import FitSettings, Lesson, SpanAnswer, fit
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.spans.scoring import SpanWeights
 from aspectmodels.facets.values import key_of
@@ -44,7 +44,7 @@ ATTRIBUTES = {
 OWN_KINDS = ("brand", "model", "code", "type", "colour", "material", "flavour")
 # Single words tell of one kind of goods. Roles, codes, places and the domain's counts carry over.
 _SCALES = {"w": 0.3, "a": 0.3, "e": 0.4} | dict.fromkeys("Srkop", 2.0)
-SETTINGS = Settings(longest=8, steps=60, min_texts=4, vector_scale=1.5, scales=_SCALES)
+SETTINGS = FitSettings(longest=8, steps=60, min_texts=4, vector_scale=1.5, scales=_SCALES)
 _UNBRANDED = ("apartments", "lodging", "realestate", "restaurants")
 _LISTINGS_A_DOMAIN, _CORPUS = 160, 1000
 
@@ -81,7 +81,7 @@ def examples(data: Path) -> list[Example]:
         )
     for name in _UNBRANDED:
         corpus = read(data / "listings" / f"{name}.jsonl")[:_CORPUS]
-        none = dict.fromkeys(("brand", "model", "code", "flavour", "form"), Answer())
+        none = dict.fromkeys(("brand", "model", "code", "flavour", "form"), SpanAnswer())
         found += [
             Example(name, Lesson(pieces, none))
             for pieces in _openings(corpus[-_LISTINGS_A_DOMAIN // 2 :], corpus)
@@ -110,23 +110,25 @@ def _document(row: Row) -> Document:
 
 def _public_answers(
     attributes: Mapping[str, Sequence[str]], pieces: Pieces, asked: Sequence[str], is_partial: bool
-) -> Iterator[tuple[str, Answer]]:
+) -> Iterator[tuple[str, SpanAnswer]]:
     for kind in ATTRIBUTES:
         values = [value for name in ATTRIBUTES[kind] for value in attributes.get(name, ())]
         values = [value for value in values if kind != "code" or any(map(str.isdigit, value))]
         right = [(first, last) for _, _, first, last in Mentions({kind: set(map(key_of, values))})(pieces)]
         if right:
-            yield kind, Answer(right)
+            yield kind, SpanAnswer(right)
         elif not values and (kind in asked or kind in ("flavour", "use", "form")):
-            yield kind, Answer(weight=0.3 if is_partial or kind not in asked else 1.0)
+            yield kind, SpanAnswer(weight=0.3 if is_partial or kind not in asked else 1.0)
 
 
 def _own(domain: str, rows: Sequence[Row], texts: Sequence[Pieces]) -> list[Example]:
     found = []
     for row, pieces in zip(rows, texts, strict=True):
-        answers = dict.fromkeys(ATTRIBUTES, Answer(weight=0.3)) | dict.fromkeys(OWN_KINDS, Answer())
+        answers = dict.fromkeys(ATTRIBUTES, SpanAnswer(weight=0.3)) | dict.fromkeys(OWN_KINDS, SpanAnswer())
         for kind, spans in row["kinds"].items():
-            answers[kind] = Answer([(own[0], own[-1]) for span in spans if (own := pieces.covered(*span))])
+            answers[kind] = SpanAnswer(
+                [(own[0], own[-1]) for span in spans if (own := pieces.covered(*span))]
+            )
         found.append(Example(domain, Lesson(pieces, answers)))
     return found
 

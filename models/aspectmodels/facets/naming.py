@@ -7,6 +7,7 @@ from aspectmodels.core.events import Facet, FacetType, FacetValue
 from aspectmodels.facets.given.fields import commonest
 from aspectmodels.facets.induced.advert import WORDS, Claim
 from aspectmodels.facets.induced.keys import KEY_SCORE
+from aspectmodels.facets.induced.kinds import GENERAL
 from aspectmodels.facets.induced.measures import OF_A_THING
 from aspectmodels.facets.model import Names, Sort, list_kind
 from aspectmodels.text.quantities import convert, dimension
@@ -15,6 +16,8 @@ from aspectmodels.text.quantities import convert, dimension
 SETTLED_LISTINGS = 200
 _MIN_LISTINGS, _MIN_SHARE, _MIN_KIND_SHARE = 3, 0.004, 0.08
 _DOMAIN_KINDS = frozenset({"flavour", "use", "form", "pattern", "audience", "size"})
+# Where hardly any listing has one of these, it is likelier a misreading: Walnut Creek is no material.
+_OF_GOODS, _MIN_GOODS_SHARE = frozenset({*GENERAL, "condition"}), 0.025
 # Until a domain shows its own. With any other dimension, the name says the unit.
 _FIRST_UNITS = {
     "length": "in",
@@ -54,6 +57,8 @@ def learn_names(listings: Sequence[Sequence[Claim]]) -> Names:
         ):
             claims = written[name, sort]
             needed = 1 if any(claim.standing == "general" for claim in claims) else least
+            if is_settled and name in _OF_GOODS and own[sort] < _MIN_GOODS_SHARE * len(listings):
+                continue
             needed = max(needed, _MIN_KIND_SHARE * len(listings) * (name in _DOMAIN_KINDS and needed > 1))
             if (
                 own[sort] >= needed
@@ -83,6 +88,7 @@ def _is_filter(claims: Sequence[Claim]) -> bool:
 def named(claims: Iterable[Claim], names: Names, text: str) -> Iterator[Facet]:
     for claim in claims:
         is_kept = claim.standing != "common" or (claim.unit and not names.settled)
+        is_kept = is_kept and not (names.settled and claim.name in _OF_GOODS)
         if found := _known(claim, names) or (is_kept and _new(claim, names)):
             name, value, (kind, unit) = found
             where = text[claim.start : claim.end], claim.start, claim.end

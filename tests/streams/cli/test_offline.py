@@ -60,7 +60,8 @@ def test_csv_has_a_row_an_aspect_and_no_formula(model, tmp_path):
 def test_min_score_and_an_unknown_domain(model, tmp_path):
     file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME, "domain": "homes"}])
     done = invoke("extract", file, "--model", model, "--min-score", "1")
-    assert json.loads(done.stdout)["aspects"] == []
+    usual = json.loads(invoke("extract", file, "--model", model).stdout)["aspects"]
+    assert json.loads(done.stdout)["aspects"] == [aspect for aspect in usual if aspect["score"] == 1] != usual
     assert "no domain 'homes'" in done.stderr and "--domain with one of: realestate" in done.stderr
 
 

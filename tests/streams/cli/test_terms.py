@@ -72,8 +72,8 @@ def test_show_gives_hypotheses_with_their_generators(banks):
 
 def test_a_model_shows_its_weights_and_its_csv_holds_no_formula(tmp_path):
     aspectmodels.learn((), labels(SENTENCES, "bank", term="=bank")).save(tmp_path / "m")
-    done = terms("show", "=bank", "--model", tmp_path / "m", "--top", 1, "--format", "csv")
-    plus, minus = csv.DictReader(io.StringIO(done.stdout.lstrip("\ufeff")))
+    done = terms("show", "=bank", "--model", tmp_path / "m", "--top", 3, "--format", "csv")
+    *_, plus, _, _, minus = csv.DictReader(io.StringIO(done.stdout.lstrip("\ufeff")))
     assert float(plus["weight"]) > 0 > float(minus["weight"])
     assert (plus["attributes"], minus["attributes"]) == ("'=bank, rate", "'=bank, river")
 

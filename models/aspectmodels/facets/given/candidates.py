@@ -17,14 +17,14 @@ _OFTEN, _RELIABLE = (1, 3, 9), (0.15, 0.4, 0.65, 0.85)
 HINTS = _FIRST_KNOWN + 2 * (len(_OFTEN) + 1) * (len(_RELIABLE) + 1)
 
 
-class Candidate(NamedTuple):
+class Proposal(NamedTuple):
     """`key` is None for a number that is read as it stands."""
 
     value: FacetValue
     key: str | None = None
 
 
-Candidates = dict[tuple[int, int], Candidate]
+Candidates = dict[tuple[int, int], Proposal]
 
 
 class CandidateFinder:
@@ -41,12 +41,12 @@ class CandidateFinder:
             value = self._fields[name].known[key].value
             if isinstance(value, bool):
                 value = span_status(document, pieces.starts[first], pieces.ends[last]) == "present"
-            found[name][first, last] = Candidate(value, key)
+            found[name][first, last] = Proposal(value, key)
         for first, last in _numbers(pieces) if self._numeric else ():
             text = document.text[pieces.starts[first] : pieces.ends[last]]
             for name, field in self._numeric.items():
                 if (number := field.written(text)) is not None:
-                    found[name][first, last] = Candidate(number)
+                    found[name][first, last] = Proposal(number)
         return found
 
 
@@ -57,7 +57,7 @@ def _numbers(pieces: Pieces) -> list[tuple[int, int]]:
     return [*pieces.amounts, *((at, at) for at in digits)]
 
 
-def hint(field: Field, candidate: Candidate, known: Known | None = None) -> int | None:
+def hint(field: Field, candidate: Proposal, known: Known | None = None) -> int | None:
     """`known` stands in for what the field knows, so that an example can be kept from vouching for itself."""
     if candidate.key is None:
         low, high = field.usual

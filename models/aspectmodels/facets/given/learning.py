@@ -12,7 +12,7 @@ from aspectmodels.facets.given.aliases import aliases
 from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, hint
 from aspectmodels.facets.given.fields import Field, Known, commonest, field_of
 from aspectmodels.facets.given.reading import GivenModel
-from aspectmodels.facets.spans.fitting import Answer, Lesson, Settings, fit
+from aspectmodels.facets.spans.fitting import FitSettings, Lesson, SpanAnswer, fit
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.values import key_of, quantity_in
 from aspectmodels.text.document import Document
@@ -20,7 +20,7 @@ from aspectmodels.text.document import Document
 MAX_FIELDS = 40
 # Pieces times fields, which is what a step of fitting costs.
 WORK = 500_000
-SETTINGS = Settings(penalty=3.0, scales={"w": 1.5, "F": 2.0, "G": 2.0})
+SETTINGS = FitSettings(penalty=3.0, scales={"w": 1.5, "F": 2.0, "G": 2.0})
 LEAST = 0.3
 EMPTY = 1.0
 
@@ -44,7 +44,7 @@ def learn_given(listings: Sequence[Filled]) -> GivenModel:
     fields = {name: _field(name, listings, vocabularies) for name in _commonest(counts, 2 * MAX_FIELDS)}
     find = CandidateFinder(fields)
     found = [find(listing.document, listing.pieces) for listing in listings]
-    answers: dict[str, list[Answer]] = {}
+    answers: dict[str, list[SpanAnswer]] = {}
     for name, field in fields.items():
         cases = [
             _Case(candidates[name], field.given(listing.attributes.get(name, ())))
@@ -109,7 +109,7 @@ def _written_unit(field: Field, name: str, listings: Sequence[Filled]) -> str | 
     return unit if unit and units.count(unit) >= 0.3 * matched else None
 
 
-def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[Answer]]:
+def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[SpanAnswer]]:
     rights = [[place for place, own in case.candidates.items() if own.value in case.values] for case in cases]
     filled = sum(bool(case.values) for case in cases)
     empty = EMPTY * (sum(map(bool, rights)) / max(filled, 1)) ** 8
@@ -132,6 +132,6 @@ def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[Answer]]
             )
             if (number := hint(field, own, others or None)) is not None:
                 hints[place] = number
-        answers.append(Answer(places, 1.0 if case.values else empty, hints))
+        answers.append(SpanAnswer(places, 1.0 if case.values else empty, hints))
     known = {key: Known(own.value, right[key], seen[key]) for key, own in field.known.items()}
     return replace(field, known=known, least=LEAST), answers

@@ -58,7 +58,7 @@ def truth(name: str, value: bool, span: tuple[int, int], score: float) -> Claim:
     return Claim(name, value, *span, score, "common", "boolean")
 
 
-class Amount(Struct, gc=False):
+class WrittenAmount(Struct, gc=False):
     """The token `at` this place of its sentence is a quantity."""
 
     sentence: Sentence
@@ -84,9 +84,9 @@ class Advert:
         return {token.start: key for key, pair in self.pairs for token in unbroken(pair.value)[:_NEAR_A_KEY]}
 
     @cached_property
-    def amounts(self) -> list[Amount]:
+    def amounts(self) -> list[WrittenAmount]:
         return [
-            Amount(sentence, at, quantity)
+            WrittenAmount(sentence, at, quantity)
             for sentence in self.document.sentences
             for at, token in enumerate(sentence)
             if token.tag in QUANTITY_TAGS and (quantity := quantity_at(sentence, at))

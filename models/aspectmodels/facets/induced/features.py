@@ -23,6 +23,7 @@ from aspectmodels.facets.induced.seeds import FACETS, SEEDS
 
 _ABSTRACT = (WORDS[own] for own in ("states", "item-words", "abstract", "measure-nouns", "dimension-words"))
 _NO_THINGS = FACETS.union(ATTRIBUTE_NOUNS - {"storage"}, SEEDS, ["color"], *_ABSTRACT)
+_NO_ENDINGS = WORDS["states"] | WORDS["measure-nouns"]
 _COUNTED_SHARE, _OFFERED_SHARE, _NEARBY_SHARE = 0.3, 0.15, 0.4
 _ONE_SCORE = 0.4
 _MIN_LISTINGS, _ENOUGH_LISTINGS = 3, 100
@@ -35,6 +36,7 @@ def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         name, label, count = thing(aspect), aspect.label.lower(), _count(aspect)
         if (
             name in _NO_THINGS
+            or label in _NO_ENDINGS
             or advert.is_named(aspect.head.start)
             or aspect.head.text.lower() in lore.before_numbers
         ):
@@ -42,7 +44,8 @@ def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         span = aspect.term.start if " " in name else aspect.head.start, aspect.head.end
         status = "nearby" if name in lore.nearby and aspect.status == "present" else aspect.status
         if status == "faulty" or status == "nearby":
-            yield Claim(status, name, *span, aspect.score, "general")
+            if status == "faulty" or label not in lore.items:
+                yield Claim(status, name, *span, aspect.score, "general")
             continue
         # "Off street parking" is parking, but "air conditioning" is no conditioning.
         is_a_sort = not aspect.negated and (label in lore.counted or label in (lore.features or ()))

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from rapidfuzz.distance import Hamming
+from rapidfuzz.fuzz import ratio
 
 from aspectmodels.facets.induced.advert import WORDS, Advert, Claim, stands_alone, truth
 from aspectmodels.facets.induced.lore import Lore
@@ -30,6 +31,7 @@ Uses = Mapping[str, set[int]]
 _ITEM = ""
 _MIN_LISTINGS, _MIN_SHARE, _MAX_VALUES = 3, 0.004, 60
 _SPECIFIC, _TOGETHER, _ALIKE, _PRAISING = 0.3, 0.25, 0.33, 0.45
+_ONE_SORT, _SYNONYMS, _ONE_SPELLING = 0.25, 0.6, 78
 _LOOSE_SCORE = 0.7
 _HOUR = re.compile(r"\d+[ap]m")
 _NO_HEADS = FACETS.union(
@@ -52,8 +54,9 @@ def group_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
                 continue
             word, span = sentence[at].word, (sentence[at].start, sentence[at].end)
             name, holds = lore.loose[word], advert.holds(*span)
-            if name == word or (holds and word == f"un{name}"):
-                yield truth(name, holds and name == word, span, _LOOSE_SCORE)
+            if lore.loose.get(name) == name:
+                if holds or word != f"un{name}":
+                    yield truth(name, holds and word != f"un{name}", span, _LOOSE_SCORE)
             elif holds:
                 yield Claim(name, word, *span, _LOOSE_SCORE)
 
@@ -114,10 +117,10 @@ def learn_groups(adverts: Sequence[Advert], lore: Lore) -> Lore:
             if len(seen) >= max(least, _SPECIFIC * survey.of_parts[word])
             and (head in features or f"{word} {head}" not in features)
         }
-        if len(values := _rivals(own)) < 2:
+        if len(values := _of_one_sort(_rivals(own), head, survey)) < 2:
             continue
         is_always_described = len(set().union(*map(own.__getitem__, values))) >= 0.7 * survey.heads[head]
-        name = head if is_always_described else f"{head} type"
+        name = head if is_always_described or head == "type" else f"{head} type"
         groups |= {f"{head} {word}": name for word in values}
         is_key = 2 * survey.keys[head] >= survey.heads[head]
         alone = [
@@ -155,7 +158,9 @@ def _of_the_item(words: Uses) -> dict[str, str]:
         for word in left[1:]:
             is_alike = sum(_likeness(word, member) for member in group) >= _ALIKE * len(group)
             group += [word] if is_alike and _are_rivals(words[word], words[left[0]]) else []
-        if len(group) >= 2:
+        if len(group) >= 2 and all(_is_state(w) and _likeness(w, group[0]) >= _SYNONYMS for w in group):
+            names |= dict.fromkeys(group, group[0])
+        elif len(group) >= 2:
             names |= dict.fromkeys(group, " or ".join(sorted(group[:2])))
         left = [word for word in left if word not in group]
     return names
@@ -166,6 +171,17 @@ def _likeness(word: str, other: str) -> float:
     if _is_abbreviation(word) or _is_abbreviation(other):
         return float(Hamming.distance(word, other) == 1)
     return word_vectors().similarity(word, other)
+
+
+def _of_one_sort(words: Sequence[str], head: str, survey: _Survey) -> list[str]:
+    """Gas and electric are sorts of one thing. "Swimming" and "refreshing" only happen to precede "pool"."""
+    if 2 * survey.keys[head] >= survey.heads[head]:
+        return list(words)
+
+    def are_alternatives(word: str, other: str) -> bool:
+        return _likeness(word, other) >= _ONE_SORT and ratio(word, other) < _ONE_SPELLING
+
+    return [word for word in words if any(are_alternatives(word, other) for other in words)]
 
 
 def _rivals(words: Uses) -> list[str]:

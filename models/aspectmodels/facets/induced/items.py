@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from aspectmodels.facets.given.fields import Mentions, commonest
-from aspectmodels.facets.induced.advert import OPENING_CHARS, WORDS, Advert, Claim, thing
+from aspectmodels.facets.induced.advert import OPENING_CHARS, WORDS, Advert, Claim
 from aspectmodels.facets.induced.kinds import LEAST_CHANCE, shipped_kinds
 from aspectmodels.facets.induced.lore import Lore
 from aspectmodels.facets.induced.seeds import SEEDS, seed_value
@@ -19,7 +19,7 @@ _NAMES = ("brand", "model")
 # The chance that a kind needs in a domain that often has it, seldom, and never.
 _USUAL, _SURE, _NEVER = 0.45, 0.75, 2.0
 _KNOWN_SCORE = 0.6
-_BRAND_SHARE, _ITEM_SHARE = 0.6, 0.3
+_BRAND_SHARE, _ITEM_SHARE = 0.5, 0.3
 _ENOUGH_LISTINGS = 20
 _FITTING = frozenset({"for", "with", "fits"})
 
@@ -33,7 +33,7 @@ class ItemNamer:
         """Keep the kinds that are likely enough here. A known brand or item stands in for a doubtful one."""
         lore, found = self._lore, advert.kinds
         advert.kinds = {kind: own for kind, own in found.items() if own.score >= lore.least.get(kind, _USUAL)}
-        if "brand" not in advert.kinds and (brand := self._known_brand(advert, pieces)):
+        if brand := self._brand(advert, pieces, advert.kinds.pop("brand", None)):
             advert.kinds["brand"] = brand
         if "brand" in advert.kinds and "model" in found and found["model"].score >= _USUAL:
             advert.kinds["model"] = found["model"]
@@ -41,22 +41,32 @@ class ItemNamer:
         if chosen := self._type(advert, found.get("type")):
             advert.kinds["type"] = chosen
 
-    def _known_brand(self, advert: Advert, pieces: Pieces) -> Claim | None:
+    def _brand(self, advert: Advert, pieces: Pieces, found: Claim | None) -> Claim | None:
+        """A known brand cuts a longer guess short. Where brands are rare, only "by" vouches for a new one."""
+        text = advert.document.text
         for _, _, first, last in sorted(self._brands(pieces), key=lambda own: (own[2], -own[3]))[:1]:
             start, end = pieces.starts[first], pieces.ends[last]
-            if pieces.words[first - 1] not in _FITTING and not advert.is_named(start):
-                return Claim("brand", advert.document.text[start:end], start, end, _KNOWN_SCORE, "general")
-        return None
+            known = Claim("brand", text[start:end], start, end, _KNOWN_SCORE, "general")
+            if found and start < found.end and found.start < end:
+                return replace(known, score=max(found.score, _KNOWN_SCORE))
+            if not found and pieces.words[first - 1] not in _FITTING and not advert.is_named(start):
+                return known
+        is_rare = self._lore.least.get("brand") == _SURE
+        return found if found and (not is_rare or text[: found.start].lower().endswith("by ")) else None
 
     def _type(self, advert: Advert, found: Claim | None) -> Claim | None:
         items = self._lore.items
+        if found and found.score < _SURE and _is_an_extra(advert, found.start):
+            found = None
         if found and (_noun(found) in items or found.score >= (_SURE if items else _USUAL)):
             return found
         for aspect in advert.outermost:
             head = aspect.head
             is_item = head.lemma in items and aspect.status == "present" and not advert.is_named(head.start)
             if is_item and head.end <= OPENING_CHARS and not _is_an_extra(advert, aspect.start):
-                return Claim("type", aspect.term.text, aspect.term.start, head.end, _KNOWN_SCORE, "general")
+                start = head.start if aspect.term.text.count(" ") > 2 else aspect.term.start
+                text = advert.document.text[start : head.end]
+                return Claim("type", text, start, head.end, _KNOWN_SCORE, "general")
         return (
             found
             if found and found.score >= _USUAL and found.end in advert.heads and len(items) > 15
@@ -79,7 +89,7 @@ def kind_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         value = kind_value(kind, str(claim.value), lore)
         # The aspect has the usual spelling: "apt" is an apartment, and "love seat" a loveseat.
         if kind == "type" and " " not in value and (aspect := advert.heads.get(claim.end)):
-            value = thing(aspect) if " " not in thing(aspect) else aspect.label.lower()
+            value = aspect.label.lower()
         yield replace(claim, value=value)
 
 
@@ -106,11 +116,12 @@ def learn_items(adverts: Sequence[Advert], texts: Sequence[Pieces], lore: Lore) 
         for word in name.split():
             written[word.lower()].append(word)
     items, types = _types(adverts)
+    brands = _brands(adverts, texts) if least.get("brand") != _NEVER else frozenset()
     return replace(
         lore,
         least=least,
         spellings={word: _usual(own) for word, own in written.items() if len(own) >= 2},
-        brands=_brands(likely, texts) if least.get("brand") != _NEVER else frozenset(),
+        brands=brands,
         items=items,
         types=types,
     )
@@ -128,11 +139,26 @@ def _least_chances(adverts: Sequence[Advert]) -> dict[str, float]:
     }
 
 
-def _brands(likely: Sequence[dict[str, Claim]], texts: Sequence[Pieces]) -> frozenset[str]:
-    found = Counter(key_of(str(kinds["brand"].value)) for kinds in likely if "brand" in kinds)
-    mentions = Mentions({"brand": [key for key, count in found.items() if count >= 2]})
+def _brands(adverts: Sequence[Advert], texts: Sequence[Pieces]) -> frozenset[str]:
+    """The names that are often taken for the brand, less those that only add to a commoner one."""
+    found: dict[str, float] = defaultdict(float)
+    for claim in (advert.kinds["brand"] for advert in adverts if "brand" in advert.kinds):
+        found[key_of(str(claim.value))] += min(1, claim.score / _USUAL)
+    mentions = Mentions({"brand": [key for key, weight in found.items() if weight >= 2]})
     mentioned = Counter(key for pieces in texts for key in {key for _, key, _, _ in mentions(pieces)})
-    return frozenset(key for key, count in mentioned.items() if found[key] >= _BRAND_SHARE * count)
+
+    def weight(key: str) -> float:
+        return sum(own for longer, own in found.items() if f"{longer} ".startswith(f"{key} "))
+
+    known = {key for key, count in mentioned.items() if weight(key) >= _BRAND_SHARE * count}
+    return frozenset(
+        key
+        for key in known
+        if not any(key.startswith(f"{short} ") and mentioned[short] >= 2 * mentioned[key] for short in known)
+        and not any(
+            longer.startswith(f"{key} ") and mentioned[key] < 2 * mentioned[longer] for longer in known
+        )
+    )
 
 
 def _types(adverts: Sequence[Advert]) -> tuple[frozenset[str], frozenset[str]]:

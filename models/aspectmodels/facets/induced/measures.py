@@ -7,9 +7,9 @@ from typing import NamedTuple
 from aspectmodels.facets.induced.advert import (
     WORDS,
     Advert,
-    Amount,
     Claim,
     Standing,
+    WrittenAmount,
     is_gap,
     stands_alone,
     thing,
@@ -62,7 +62,7 @@ def amount_key(quantity: Quantity) -> str:
     return f"{quantity.value} {quantity.unit}"
 
 
-def name_of(advert: Advert, amount: Amount, lore: Lore) -> Named | None:
+def name_of(advert: Advert, amount: WrittenAmount, lore: Lore) -> Named | None:
     quantity = amount.quantity
     measured = dimension(quantity.unit)
     attribute, part = _attribute(amount, measured), _part(advert, amount, lore)
@@ -82,7 +82,7 @@ def name_of(advert: Advert, amount: Amount, lore: Lore) -> Named | None:
     return Named(attribute, 0.9) if attribute else _by_dimension(advert, amount, lore)
 
 
-def _by_dimension(advert: Advert, amount: Amount, lore: Lore) -> Named | None:
+def _by_dimension(advert: Advert, amount: WrittenAmount, lore: Lore) -> Named | None:
     """No word beside it says what it measures."""
     quantity, sentence, at = amount.quantity, amount.sentence, amount.at
     measured = dimension(quantity.unit)
@@ -105,7 +105,7 @@ def _by_dimension(advert: Advert, amount: Amount, lore: Lore) -> Named | None:
     return Named(name, 0.7 if measured in lore.single else 0.5)
 
 
-def _attribute(amount: Amount, measured: str) -> str | None:
+def _attribute(amount: WrittenAmount, measured: str) -> str | None:
     """From the measure's own letters, or the nearest word on either side: 18"W, "2 m tall", "asking $40"."""
     sentence, at = amount.sentence, amount.at
     axis = _AXIS.search(sentence[at].form) if measured == "length" else None
@@ -126,7 +126,7 @@ def _attribute(amount: Amount, measured: str) -> str | None:
     return next((ATTRIBUTES[word, measured] for word in words if (word, measured) in ATTRIBUTES), None)
 
 
-def _part(advert: Advert, amount: Amount, lore: Lore) -> str:
+def _part(advert: Advert, amount: WrittenAmount, lore: Lore) -> str:
     """The thing that is measured, unless that is the item or is not said."""
     token, measured = amount.sentence[amount.at], dimension(amount.quantity.unit)
     key, owner = advert.keys.get(token.start, ""), advert.owner(token)
@@ -143,7 +143,7 @@ def _part(advert: Advert, amount: Amount, lore: Lore) -> str:
     return "" if is_item or is_title else name
 
 
-def _neighbour(advert: Advert, amount: Amount, lore: Lore) -> str:
+def _neighbour(advert: Advert, amount: WrittenAmount, lore: Lore) -> str:
     """A thing beside the measure that often has one like it here, or that it follows in brackets."""
     sentence, at, measured = amount.sentence, amount.at, dimension(amount.quantity.unit)
     for step in (1, -1, 2, -2, 3):

@@ -12,8 +12,8 @@ from aspectmodels.facets.induced.advert import (
     OPENING_CHARS,
     WORDS,
     Advert,
-    Amount,
     Claim,
+    WrittenAmount,
     is_gap,
     number,
     word_at,
@@ -62,7 +62,7 @@ def number_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
             yield claim
 
 
-def _dates_the_item(advert: Advert, amount: Amount) -> bool:
+def _dates_the_item(advert: Advert, amount: WrittenAmount) -> bool:
     sentence, at = amount.sentence, amount.at
     token, before = sentence[at], word_at(sentence, at - 1)
     cue = word_at(sentence, at - 2) if before in ("in", ":", "-") else before
@@ -97,7 +97,7 @@ def _neighbours(advert: Advert) -> Iterator[_Neighbour]:
         if word.isalpha() and has_of == (word in WORDS["packs"]) and not is_gap(sentence, at):
             yield _Neighbour(word, False, value, (sentence[before].start, token.end), bound)
     for token in [t for sentence in advert.document.sentences for t in sentence if not t.word.isalpha()]:
-        if joined := _JOINED.fullmatch(token.word):
+        if token.tag != "MEASURE" and (joined := _JOINED.fullmatch(token.word)):
             word, digits = joined[2] or joined[3], joined[1] or joined[4]
             yield _Neighbour(word, bool(joined[2]), int(digits), (token.start, token.end))
 

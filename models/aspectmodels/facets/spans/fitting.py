@@ -32,7 +32,7 @@ _SMALLEST = 2
 
 
 @dataclass(frozen=True)
-class Settings:
+class FitSettings:
     """A trait's scale is how little its weight is held back, by the trait's first letter."""
 
     longest: int = 10
@@ -45,7 +45,7 @@ class Settings:
 
 
 @dataclass
-class Answer:
+class SpanAnswer:
     """The first and last pieces of the right spans, if any. `hints` gives spans a numbered trait."""
 
     right: Sequence[Place] = ()
@@ -58,13 +58,13 @@ class Lesson:
     """A question that is not in `answers` teaches nothing."""
 
     pieces: Pieces
-    answers: Mapping[str, Answer]
+    answers: Mapping[str, SpanAnswer]
 
 
 def fit(
     lessons: Sequence[Lesson],
     names: Sequence[str],
-    settings: Settings,
+    settings: FitSettings,
     hints: int = 0,
     *,
     closed: bool = False,
@@ -76,7 +76,7 @@ def fit(
 
 class _Problem:
     def __init__(
-        self, lessons: Sequence[Lesson], names: Sequence[str], settings: Settings, hints: int, closed: bool
+        self, lessons: Sequence[Lesson], names: Sequence[str], settings: FitSettings, hints: int, closed: bool
     ) -> None:
         self._names, self._settings, self._closed = names, settings, closed
         self._weights = np.array(
