@@ -30,8 +30,8 @@ from aspectmodels.text.tokenizer import tokenize
 SHOWN_VALUES = 12
 # Reading fields is slow beside the rest, and a share needs no more listings than this.
 _SURVEYED = 500
-_TWIN_SHARE, _TRUSTED_SHARE = 0.6, 0.8
-_MANY_LABELS = 30
+_TWIN_SHARE = 0.6
+_FEW_LABELS = 30
 
 FindAspects = Callable[[Sequence[Document]], Sequence[Sequence[Aspect]]]
 
@@ -112,7 +112,7 @@ def _twins(
         # "2" or "true" agrees with much by chance.
         is_telling = key_name(name) == source or (not field.bare and 3 * count >= labels[name])
         if share >= _TWIN_SHARE and is_telling and name not in taken and not twins.get(source):
-            twins[source] = name if labels[name] < _MANY_LABELS and len(listings) < 3 * _MANY_LABELS else None
+            twins[source] = name if len(listings) <= _FEW_LABELS else None
             taken.add(name)
     return twins
 

@@ -12,7 +12,7 @@ from aspectmodels.facets.given.aliases import aliases
 from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, hint
 from aspectmodels.facets.given.fields import Field, Known, commonest, field_of
 from aspectmodels.facets.given.reading import GivenModel
-from aspectmodels.facets.spans.fitting import FitSettings, Lesson, SpanAnswer, fit
+from aspectmodels.facets.spans.fitting import FitSettings, Lesson, Place, SpanAnswer, fit
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.values import key_of, quantity_in
 from aspectmodels.text.document import Document
@@ -21,8 +21,10 @@ MAX_FIELDS = 40
 # Pieces times fields, which is what a step of fitting costs.
 WORK = 500_000
 SETTINGS = FitSettings(penalty=3.0, scales={"w": 1.5, "F": 2.0, "G": 2.0})
+# The chance that an answer needs. A field with few examples needs more.
 LEAST = 0.3
-EMPTY = 1.0
+# What an empty field weighs at the least, and how far such listings may outweigh those that prove a value.
+_FLOOR, _OUTWEIGH, _PROVEN = 0.3, 1.0, 5
 
 
 class Filled(NamedTuple):
@@ -109,11 +111,25 @@ def _written_unit(field: Field, name: str, listings: Sequence[Filled]) -> str | 
     return unit if unit and units.count(unit) >= 0.3 * matched else None
 
 
+def _empty_weight(field: Field, cases: Sequence[_Case], rights: Sequence[Sequence[Place]]) -> float:
+    """An empty field is a doubtful no. It is none at all where sellers often leave out what they write."""
+    proving = sum(map(bool, rights))
+    in_text = proving / max(sum(bool(case.values) for case in cases), 1)
+    weight = max(in_text**8, 0 if field.bare else _FLOOR)
+    proven = Counter[str | None]()
+    for case, places in zip(cases, rights, strict=True):
+        proven.update({case.candidates[place].key for place in places})
+    unfilled = sum(
+        any(own.key and proven[own.key] >= _PROVEN for own in case.candidates.values())
+        for case in cases
+        if not case.values
+    )
+    return min(weight, _OUTWEIGH * proving / max(unfilled, 1)) if weight > 0.1 else 0
+
+
 def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[SpanAnswer]]:
     rights = [[place for place, own in case.candidates.items() if own.value in case.values] for case in cases]
-    filled = sum(bool(case.values) for case in cases)
-    empty = EMPTY * (sum(map(bool, rights)) / max(filled, 1)) ** 8
-    empty = empty if empty > 0.1 else 0
+    empty = _empty_weight(field, cases, rights)
     proofs = [
         {own.key: own.value in case.values for own in case.candidates.values() if own.key}
         if case.values or empty
@@ -134,4 +150,4 @@ def _answers(field: Field, cases: Sequence[_Case]) -> tuple[Field, list[SpanAnsw
                 hints[place] = number
         answers.append(SpanAnswer(places, 1.0 if case.values else empty, hints))
     known = {key: Known(own.value, right[key], seen[key]) for key, own in field.known.items()}
-    return replace(field, known=known, least=LEAST), answers
+    return replace(field, known=known, least=LEAST + 1 / (sum(map(bool, rights)) + 4)), answers

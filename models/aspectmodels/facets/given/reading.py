@@ -75,7 +75,8 @@ def _values(
     for choice in choices:
         start, end = pieces.starts[choice.first], pieces.ends[choice.last]
         known = candidates.get((choice.first, choice.last))
-        value = known.value if known else field.written(document.text[start:end])
+        words = document.text[start:end]
+        value = known.value if known else field.written(words) if any(map(str.isalnum, words)) else None
         if value is not None and (field.type == "boolean" or span_status(document, start, end) == "present"):
             best = sums.get(value)
             sums[value] = best._replace(chance=best.chance + choice.chance) if best else choice
