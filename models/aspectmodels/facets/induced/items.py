@@ -39,7 +39,7 @@ class ItemNamer:
             advert.kinds["model"] = found["model"]
         advert.kinds.pop("type", None)
         if chosen := self._type(advert, found.get("type")):
-            advert.kinds["type"] = chosen
+            advert.kinds["type"] = self._in_full(advert, chosen)
 
     def _brand(self, advert: Advert, pieces: Pieces, found: Claim | None) -> Claim | None:
         """A known brand cuts a longer guess short. Where brands are rare, only "by" vouches for a new one."""
@@ -53,6 +53,19 @@ class ItemNamer:
                 return known
         is_rare = self._lore.least.get("brand") == _SURE
         return found if found and (not is_rare or text[: found.start].lower().endswith("by ")) else None
+
+    def _in_full(self, advert: Advert, claim: Claim) -> Claim:
+        """A band is a wedding band, where that is a fixed name or a usual type."""
+        aspect = advert.heads.get(claim.end)
+        if not aspect or " " in str(claim.value) or aspect.start >= claim.start:
+            return claim
+        text = advert.document.text
+        before = text[aspect.start : claim.start].split()[-1]
+        pair = f"{before.lower()} {_noun(claim)}"
+        start = text.rindex(before, 0, claim.start)
+        if (pair in self._lore.types or pair == aspect.name) and not advert.is_named(start):
+            return replace(claim, value=text[start : claim.end], start=start)
+        return claim
 
     def _type(self, advert: Advert, found: Claim | None) -> Claim | None:
         items = self._lore.items
