@@ -118,7 +118,8 @@ class Clause:
             end = at if part != MODIFIER else end
         if end == first:
             return at if at > opening else first
-        is_linked = self.word(end) == "of" or (self.word(end - 1), self.word(end)) == ("access", "to")
+        is_linked = self.word(end) == "of" and self.word(end + 1) != "any"
+        is_linked = is_linked or (self.word(end - 1), self.word(end)) == ("access", "to")
         return max(end, after) if is_linked and (after := self.phrase_after(end + 1)) > end + 1 else end
 
     def _has_gap(self, at: int) -> bool:
@@ -210,7 +211,9 @@ class Clause:
         if first == at or (self._has_gap(at) and self.part(at) == VERB):
             return NOTHING
         # In "the zip on the pocket is broken", it is the zip.
-        while self.word(first - 1) in ("of", "on", "in", "for") and at < end:
+        while self.word(first - 1) in ("of", "on", "in", "for") and (
+            at < end or self.word(first - 1) == "in"
+        ):
             outer = self._phrase_before(first - 1)
             if self.word(first - 1) == "of":
                 first = min(outer, first - 1)

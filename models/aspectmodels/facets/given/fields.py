@@ -28,7 +28,8 @@ class Known(Struct, frozen=True, array_like=True):
 class Field(Struct, frozen=True):
     """`known` is by the key of the words. `bare` says that sellers give a number or a truth, with no unit.
 
-    A field with `several` values is a list. An answer needs the chance `least`.
+    A field with `several` values is a list. An answer needs the chance `least`. With `capitals`,
+    sellers capitalise its values.
     """
 
     type: FacetType
@@ -38,6 +39,7 @@ class Field(Struct, frozen=True):
     known: dict[str, Known] = {}
     usual: tuple[float, float] = (0, 0)
     least: float = 0.0
+    capitals: bool = False
 
     def given(self, values: Iterable[AttributeValue]) -> list[FacetValue]:
         """The sellers' values in this field's type. Those that do not fit it are left out."""
@@ -61,7 +63,12 @@ class Field(Struct, frozen=True):
         if self.type != "text":
             return amount(quantity_in(text), self.type, self.unit)
         known = self.known.get(key := key_of(text))
-        return known.value if known and key_of(str(known.value)) == key else spelling(text) or None
+        if known and key_of(str(known.value)) == key:
+            return known.value
+        plain = spelling(text)
+        return (
+            " ".join(word[0].upper() + word[1:] for word in plain.split()) if self.capitals else plain
+        ) or None
 
 
 def field_of(given: Sequence[Sequence[AttributeValue]]) -> Field:
@@ -80,7 +87,8 @@ def field_of(given: Sequence[Sequence[AttributeValue]]) -> Field:
     for value in values:
         spellings[key_of(str(value))].append(" ".join(str(value).split()))
     known = {key: Known(commonest(own) or "") for key, own in sorted(spellings.items()) if key}
-    return Field("text", several=several, known=known)
+    capitals = 2 * sum(str(own.value)[0].isupper() for own in known.values()) > len(known)
+    return Field("text", several=several, known=known, capitals=capitals)
 
 
 def commonest(names: Iterable[str]) -> str | None:

@@ -20,7 +20,7 @@ from aspectmodels.text.document import Document
 MAX_FIELDS = 40
 # Pieces times fields, which is what a step of fitting costs.
 WORK = 500_000
-SETTINGS = FitSettings(penalty=3.0, scales={"w": 1.5, "F": 2.0, "G": 2.0})
+SETTINGS = FitSettings(penalty=3.0, without=0.1, scales={"w": 1.5, "F": 2.0, "G": 2.0})
 # The chance that an answer needs. A field with few examples needs more.
 LEAST = 0.3
 # What an empty field weighs at the least, and how far such listings may outweigh those that prove a value.

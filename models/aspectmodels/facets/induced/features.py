@@ -37,6 +37,7 @@ def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         if (
             name in _NO_THINGS
             or label in _NO_ENDINGS
+            or lore.loose.get(name, name) != name
             or advert.is_named(aspect.head.start)
             or aspect.head.text.lower() in lore.before_numbers
         ):

@@ -115,7 +115,7 @@ def learn_groups(adverts: Sequence[Advert], lore: Lore) -> Lore:
             word: seen
             for word, seen in survey.uses[head].items()
             if len(seen) >= max(least, _SPECIFIC * survey.of_parts[word])
-            and (head in features or f"{word} {head}" not in features)
+            and (head in features or f"{word} {head}" not in features or len(of_item.get(word, ())) >= least)
         }
         if len(values := _of_one_sort(_rivals(own), head, survey)) < 2:
             continue

@@ -39,7 +39,16 @@ class ItemNamer:
             advert.kinds["model"] = found["model"]
         advert.kinds.pop("type", None)
         if chosen := self._type(advert, found.get("type")):
-            advert.kinds["type"] = self._in_full(advert, chosen)
+            self._after_brand(advert, self._in_full(advert, chosen))
+
+    def _after_brand(self, advert: Advert, claim: Claim) -> None:
+        """A type holds no brand. Where most listings have a model and no type, the rest is a model."""
+        brand, least = advert.kinds.get("brand"), self._lore.least
+        if not brand or not claim.start < brand.end <= claim.end:
+            advert.kinds["type"] = claim
+        elif rest := advert.document.text[brand.end : claim.end].lstrip():
+            kind = "model" if least.get("model", _USUAL) < least.get("type", _USUAL) else "type"
+            advert.kinds.setdefault(kind, replace(claim, name=kind, value=rest, start=claim.end - len(rest)))
 
     def _brand(self, advert: Advert, pieces: Pieces, found: Claim | None) -> Claim | None:
         """A known brand cuts a longer guess short. Where brands are rare, only "by" vouches for a new one."""

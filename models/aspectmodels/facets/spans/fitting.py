@@ -41,6 +41,7 @@ class FitSettings:
     vector_scale: float = 2.0
     min_texts: int = 1
     hint_scale: float = 2.0
+    without: float = 0.0
     scales: Mapping[str, float] = field(default_factory=dict)
 
 
@@ -205,10 +206,15 @@ class _Problem:
         np.add.at(right, cells, own)
         unanswered = right == 0
         right += unanswered * none
-        odds *= np.repeat(self._weights / total, self._sizes, axis=0)
-        odds[places] -= own * (self._weights / right)[cells]
-        loss = float((self._weights * np.log(total / right)).sum())
-        return loss, odds, (self._weights * (none / total - unanswered)).sum(axis=0)
+        # Without its right spans a text has no answer. Nothing else teaches that, where all texts have one.
+        rest = np.where(unanswered, total, np.maximum(total - right, none))
+        is_untaught = self._closed | ((self._weights * unanswered).sum(axis=0) < 1)
+        without = self._weights * self._settings.without * (~unanswered & is_untaught)
+        odds *= np.repeat(self._weights / total + without / rest, self._sizes, axis=0)
+        odds[places] = own * (self._weights / total - self._weights / right)[cells]
+        loss = float((self._weights * np.log(total / right) + without * np.log(rest / none)).sum())
+        of_none = self._weights * (none / total - unanswered) + without * (none / rest - 1)
+        return loss, odds, of_none.sum(axis=0)
 
     def stored(self, flat: Floats) -> SpanWeights:
         traits, vectors, lengths, hints, shared = self._parts(flat * UNIT)

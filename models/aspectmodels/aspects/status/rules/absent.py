@@ -15,14 +15,18 @@ from aspectmodels.aspects.status.cues import Cue
 
 
 def no(clause: Clause, cue: Cue) -> range:
-    """Not in "No 5", nor in "no finer view"."""
+    """Not in "No 5", nor in "no finer view". A "no pets home" is a home."""
     following = clause.word(cue.end)
     if following.isdigit() or following == ":" or clause.tag(cue.end) == "JJR":
         return NOTHING
     if clause.is_bound(cue.end):
         # "A no smoking house" is a house.
         return range(cue.end, cue.end + 1)
-    return clause.list_after(cue.end, wide=False)
+    denied = clause.list_after(cue.end, wide=False)
+    is_a_place = (
+        len(denied) > 1 and clause.word(denied[-1]) in WORDS["dwelling"] and clause.part(denied[-2]) == NOUN
+    )
+    return denied[:-1] if is_a_place else denied
 
 
 def zero(clause: Clause, cue: Cue) -> range:
@@ -68,6 +72,8 @@ def negation(clause: Clause, cue: Cue) -> range:
         is_thing = clause.part(at) == DETERMINER or clause.is_head(at) or clause.tag(at) == "CD"
         if not is_thing or clause.word(at) in ("the", "all", "your", "many"):
             return range(cue.end, min(at + 1, len(clause.words)))
+    if "JJR" in (clause.tag(at), clause.tag(at + 1)) or clause.word(at + 1) == "better":
+        return NOTHING
     return range(cue.end, clause.list_after(at, wide=verb.startswith("includ")).stop)
 
 

@@ -27,7 +27,8 @@ def predicate(clause: Clause, cue: Cue) -> range:
     if clause.word(cue.first) == "not" and clause.word(cue.first - 1) in ("", ",", "a", "with"):
         return range(cue.end, clause.phrase_after(cue.end))
     # "Does not charge a fee", "has dead bolts" and "can be damaged".
-    goes_on = clause.part(cue.end) in (DETERMINER, NOUN) and not clause.is_head(cue.first - 1)
+    goes_on = clause.part(cue.end) == NOUN and not clause.is_head(cue.first - 1)
+    goes_on = goes_on or clause.part(cue.end) == DETERMINER
     if clause.word(cue.first - 1) == "be" or (goes_on and clause.word(cue.end - 1) not in ("a", "holds")):
         return NOTHING
     return clause.subject_before(cue.first)

@@ -1,6 +1,15 @@
 """What the item lacks, and could have."""
 
-from aspectmodels.aspects.status.clause import DETERMINER, MODIFIER, NOTHING, NOUN, VERB, WORDS, Clause
+from aspectmodels.aspects.status.clause import (
+    DETERMINER,
+    MODIFIER,
+    NOTHING,
+    NOUN,
+    PREPOSITION,
+    VERB,
+    WORDS,
+    Clause,
+)
 from aspectmodels.aspects.status.cues import Cue
 
 _ARTICLES = ("a", "an", "another")
@@ -14,6 +23,8 @@ def _things(clause: Clause, cue: Cue, at: int) -> range:
     """Late in a sentence, a comma goes back to its own list: "a hall with room for a desk, a kitchen and"."""
     things = clause.list_after(at, wide=True)
     words = clause.words[things.start : things.stop]
+    if ends := [at for at, word in enumerate(words) if word in ("existing", "subject")]:
+        return range(things.start, things.start + ends[0])
     is_own = cue.first < 3 or "," not in words or "or" in words
     return things if is_own else range(things.start, things.start + words.index(","))
 
@@ -35,6 +46,9 @@ def to_add(clause: Clause, cue: Cue) -> range:
         at += 1 + (clause.word(at + 1) == "easily")
         if clause.word(at) not in WORDS["changed"]:
             return NOTHING
+        # "Can be used as a router" says what the item is for, and only a named part could be something else.
+        if clause.word(at) == "used" and not any(map(clause.is_head, range(cue.first))):
+            return NOTHING
     elif cue.kind == "could":
         # "A rug can add warmth".
         is_own_work = clause.word(cue.first - 1) in WORDS["person"] and clause.word(at) != "create"
@@ -42,6 +56,8 @@ def to_add(clause: Clause, cue: Cue) -> range:
         if not is_offer or clause.word(at) not in WORDS["adding"] or clause.word(at) in ("put", "make"):
             return NOTHING
     elif clause.word(at) not in WORDS["adding"] | WORDS["changing"]:
+        return NOTHING
+    if clause.words[at : at + 2] == ("used", "to"):
         return NOTHING
     is_change = clause.word(at) in WORDS["changing"] | WORDS["changed"]
     at += 1 + (clause.word(at + 1) == "in")
@@ -58,10 +74,13 @@ def potential(clause: Clause, cue: Cue) -> range:
     before = clause.word(cue.first - 1)
     if not clause.word(cue.end).isalnum() and before not in ("as", "if"):
         is_said = clause.word(cue.first) == "possible" and not clause.follows(cue.first, WORDS["best"], 4)
-        return clause.subject_before(cue.first) if is_said else NOTHING
-    if clause.part(cue.first - 1) in (NOUN, MODIFIER, VERB) or before in ("as", "of", "for", "all", "the"):
+        subject = clause.subject_before(cue.first)
+        return subject if is_said and clause.part(subject.start - 1) != PREPOSITION else NOTHING
+    if clause.part(cue.first - 1) in (NOUN, MODIFIER, VERB, PREPOSITION) or before in ("as", "all", "the"):
         return NOTHING
-    return range(cue.end, clause.phrase_after(cue.end)) if clause.part(cue.end) != DETERMINER else NOTHING
+    thing = range(cue.end, clause.phrase_after(cue.end)) if clause.part(cue.end) != DETERMINER else NOTHING
+    # "A potential building plot" is a plot.
+    return thing[:-1] if len(thing) > 1 and clause.word(thing[-1]) in WORDS["ground"] else thing
 
 
 def can_be_added(clause: Clause, cue: Cue) -> range:

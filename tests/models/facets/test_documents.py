@@ -1,0 +1,50 @@
+import aspectmodels
+from aspectmodels.model import Model
+
+
+def flat(model, text, **fields):
+    return next(aspectmodels.flatten([{"id": 7, "text": text, **fields}], model))
+
+
+def test_a_document_has_a_typed_field_for_each_facet(cars_model):
+    text = "2012 Honda Civic, 84k miles, silver. Has sunroof. No tow hitch. Needs a new roof rack."
+    document = flat(cars_model, text, meta={"seller": 3})
+    expected = {"id": "7", "domain": "cars", "text": text, "meta": {"seller": 3}, "year_num": 2012}
+    expected |= {"brand": ["Honda"], "colour": ["silver"], "mileage_mi": 84000}
+    expected |= {"has_sunroof": True, "has_tow_hitch": False, "has_roof_rack": False}
+    assert {name: document.get(name) for name in expected} == expected
+    assert isinstance(document["mileage_mi"], float)
+
+
+def test_a_sellers_own_field_outranks_the_text(cars_model):
+    document = flat(
+        cars_model, "Honda Civic, silver.", attributes={"Colour": "grey", "doors": 4, "MOT": True}
+    )
+    assert [document[name] for name in ("colour", "doors_num", "has_mot")] == [["grey"], 4, True]
+
+
+def test_ranges_bounds_and_dimensions_get_a_number_each():
+    fields = {"load": "10-12 kg", "size": "120 x 60 cm"}
+    document = flat(Model({}), "Shelf. Height: up to 2 m", attributes=fields)
+    numbers = {name: round(value) for name, value in document.items() if isinstance(value, float)}
+    assert numbers == {
+        "load_kg_min": 10,
+        "load_kg_max": 12,
+        "size_cm_1": 120,
+        "size_cm_2": 60,
+        "height_in_max": 79,
+    }
+
+
+def test_no_name_can_take_a_field_of_another_type():
+    fields = {"id": "x", "has pool": "maybe", "door num": "B", "a.b": "c", "door": 2, "pool": True}
+    document = flat(Model({}), "Hello", attributes=fields)
+    assert {name: value for name, value in document.items() if name not in ("domain", "text")} == {
+        "id": "7",
+        "id_text": ["x"],
+        "has_pool": True,
+        "has_pool_text": ["maybe"],
+        "door_num": 2,
+        "door_num_text": ["B"],
+        "a_b": ["c"],
+    }
