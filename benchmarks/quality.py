@@ -22,6 +22,7 @@ from aspectmodels.core.counts import Counts
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import parse_listing
 from aspectmodels.extractor import Extractor
+from aspectmodels.facets.sample import SAMPLE_KEYS
 from aspectmodels.model import DomainModel
 from aspectmodels.pipelines import create_analyser
 from aspectmodels.text.orthography import learn_orthography
@@ -61,7 +62,9 @@ class Quality:
     def model(self, domain: str, preset: Preset, percentage: int = 100) -> DomainModel:
         if percentage == 100 and (domain, preset) in self.models:
             return self.models[domain, preset]
-        rows = read(self.data / "listings" / f"{domain}.jsonl")
+        if not (path := self.data / "listings" / f"{domain}.jsonl").exists():
+            return DomainModel.blank(preset)
+        rows = read(path)
         total = self.count(rows[: len(rows) * percentage // 100], preset)
         model = learner.induce(total, preset=preset)
         if percentage == 100:
@@ -73,7 +76,8 @@ class Quality:
 
     def extract(self, rows: list[Row], model: DomainModel) -> list[Row]:
         extractor = Extractor(model, self.analyser, version=1)
-        events: list[Row] = msgspec.to_builtins(extractor.extract([parse_listing(row) for row in rows]))
+        encoded = msgspec.json.encode(extractor.extract([parse_listing(row) for row in rows]))
+        events: list[Row] = msgspec.json.decode(encoded)
         return events
 
     def sae(self, domain: str, model: DomainModel) -> Row:
@@ -93,7 +97,7 @@ class Quality:
             for view in VIEWS
         ]
         rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
-        rows.append(["cases passed", *self.cases()])
+        rows += [[f"{name} passed", *self.cases(name)] for name in ("cases", "readings")]
         print_table("F1, with no labels. The default was fitted on sae", ("", *SYSTEMS), rows)
         by_domain = [
             [domain, *(" / ".join(str(sae[s][domain][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
@@ -108,13 +112,13 @@ class Quality:
         outputs = [noun_chunks(self.data, test)[0], *(self.extract(gold, model) for model in models)]
         return [self.score.ate(gold, events)["f1"] for events in outputs]
 
-    def cases(self) -> list[str]:
-        path = self.data / "cases.jsonl"
+    def cases(self, name: str) -> list[str]:
+        path = self.data / f"{name}.jsonl"
         gold = read(path)
         outputs = [noun_chunks(self.data, path)[0]]
         for preset in PRESETS:
             outputs.append([self.extract([row], self.model(row["domain"], preset))[0] for row in gold])
-        return ["{passed} of {of}".format(**self.score.cases(gold, events)) for events in outputs]
+        return ["{passed} of {of}".format(**getattr(self.score, name)(gold, events)) for events in outputs]
 
     def steering(self) -> None:
         rows = read(self.data / "listings" / "lodging.jsonl")
@@ -134,7 +138,7 @@ class Quality:
         def found(total: Counts) -> set[tuple[object, ...]]:
             return {
                 (event["id"], aspect["label"], aspect["start"], *(m["end"] for m in aspect["modifiers"]))
-                for event in self.extract(others, learner.induce(total))
+                for event in self.extract(others, learner.induce(without_sample(total)))
                 for aspect in event["aspects"]
             }
 
@@ -164,6 +168,11 @@ class Quality:
         print("\nTerm validation, and aspects learned with labels\n")
         term_quality.main(["--data", str(self.data)])
         label_curve.main(["--data", str(self.data)])
+
+
+def without_sample(total: Counts) -> Counts:
+    """Aspects do not depend on facets, which take long to induce."""
+    return {key: count for key, count in total.items() if not key.startswith(tuple(SAMPLE_KEYS))}
 
 
 def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:

@@ -87,13 +87,15 @@ class Evidence(Struct, frozen=True):
     """What the second reading is told of a domain.
 
     `words` has each word's listings as a head, a modifier, another noun, and anything else. `names` takes a
-    fixed name to its usual spelling. `unread` listings were counted by another preset or release.
+    fixed name to its usual spelling. `unread` listings were counted by another preset or release. `reviewed`
+    are the words for what a domain of reviews is about.
     """
 
     words: dict[str, tuple[int, ...]] = field(default_factory=dict)
     pairs: dict[str, PairUse] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     unread: int = 0
+    reviewed: frozenset[str] = frozenset()
 
 
 class AspectModel(Struct, frozen=True):

@@ -110,7 +110,8 @@ def _twins(
     for (source, name), count in sorted(agreed.items(), key=lambda vote: (-vote[1], vote[0])):
         share, field = count / (asked[source, name] + 0.5), fields[name]
         # "2" or "true" agrees with much by chance.
-        is_telling = key_name(name) == source or (not field.bare and 3 * count >= labels[name])
+        is_distinct = (field.unit or not field.bare) and 3 * count >= min(labels[name], _SURVEYED)
+        is_telling = key_name(name) == source or is_distinct
         if share >= _TWIN_SHARE and is_telling and name not in taken and not twins.get(source):
             twins[source] = name if len(listings) <= _FEW_LABELS else None
             taken.add(name)

@@ -45,6 +45,8 @@ from aspectmodels.text.reading.roles import Role
         ("This one comes with a balcony", "balcony"),
         ("A new boiler was fitted in the spring", "boiler{new}"),
         ("It has a wood panelled hallway", "hallway{wood panelled}"),
+        ("A large garden", "garden{large}"),
+        ("a new garden.", "garden{new}"),
         ("Bedrooms: 3", "bedrooms{#3}"),
         ("Kitchen: oven, dishwasher", "kitchen; oven; dishwasher"),
         ("A 42 mm bracelet and a 2019 boiler", "bracelet{42 mm}; boiler{2019}"),

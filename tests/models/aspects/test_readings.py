@@ -15,6 +15,7 @@ from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.facets.induced.advert import Advert
 from aspectmodels.learner import aspect_reader
+from aspectmodels.model import DomainModel
 from aspectmodels.text.document import Document
 from aspectmodels.text.quantities import convert
 from aspectmodels.text.tokenizer import tokenize
@@ -24,13 +25,20 @@ ROWS = list(map(json.loads, Path(__file__).with_name("readings.jsonl").read_byte
 
 @pytest.fixture(scope="module")
 def event_of(homes_model, analyser):
-    extractor = Extractor(homes_model.domains["realestate"], analyser, version=1)
-    return lambda text: extractor.extract([Listing("x", text)])[0]
+    """Under the model of the sample's homes, or as in a new domain."""
+    homes = Extractor(homes_model.domains["realestate"], analyser, version=1)
+    new = Extractor(DomainModel.blank(), analyser, version=0)
+
+    def event_of(row):
+        extractor = homes if row["domain"] in ("realestate", "lodging") else new
+        return extractor.extract([Listing("x", row["text"])])[0]
+
+    return event_of
 
 
 @pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 def test_a_reading(event_of, row):
-    event = event_of(row["text"])
+    event = event_of(row)
     aspects = Advert(None, event.aspects).aspects
     carriers = [*(modifier for aspect in aspects for modifier in aspect.modifiers), *event.facets]
     amounts = [(own.value, own.unit) for own in carriers if type(own.value) in (int, float, tuple)]

@@ -34,6 +34,11 @@ def test_a_facet_needs_words_behind_it(model, facets_of):
     assert not found.keys() & {"transmission", "odometer"}
 
 
+def test_a_lone_number_is_not_taken_for_a_field(homes_model, facets_of):
+    assert facets_of(homes_model, "A 3 bed house")["bedrooms"].basis == "attributes"
+    assert "bedrooms" not in facets_of(homes_model, "Cat 6 cables")
+
+
 def test_a_facet_that_contradicts_its_field_is_marked(model, facets_of):
     fields = {"transmission": "manual", "odometer": 121_500}
     found = facets_of(model, "2011 Ford Focus, 120k miles, automatic, red.", attributes=fields)

@@ -24,7 +24,7 @@ from aspectmodels.text.reading.roles import Role
 from aspectmodels.text.vectors import word_vectors
 
 # The kinds of keys. They and the letters below are stored: add to them, never change them.
-READ, WORD, PHRASE, RIVALS = "r", "v", "a", "c"
+READ, WORD, PHRASE, RIVALS, POINTED_AT = "r", "v", "a", "c", "this"
 USES = AS_HEAD, AS_MODIFIER, AS_OTHER_NOUN, AS_OTHER = "hmnx"
 _SETTING_NAMES = "0123456789abcdef"
 SETTINGS = len(_SETTING_NAMES)
@@ -95,6 +95,8 @@ def _by_sentence(reading: Reading) -> Iterator[dict[str, str]]:
                 f"{PHRASE}\t{'|'.join(words[start : head + 1])}\t{' '.join(tags[start:head])}\t{parts}{known}"
             ] = ""
             heads.append(words[head])
+            if words[start - 1] == "this":
+                keys[f"{POINTED_AT}\t{singular(words[head])}"] = ""
         for pair in pairwise(heads):
             if key := _rivals_key(*pair):
                 keys[key] = ""

@@ -17,6 +17,7 @@ from aspectmodels.aspects.default.decoding import Decoder, Phrase, probabilities
 from aspectmodels.aspects.default.describing import Describer
 from aspectmodels.aspects.default.evidence import Witness
 from aspectmodels.aspects.default.insisting import Insistence
+from aspectmodels.aspects.default.leaning import Leaning
 from aspectmodels.aspects.model import AspectModel
 from aspectmodels.aspects.status import read_statuses, span_status
 from aspectmodels.core.events import NEGATED, Aspect, Status
@@ -48,6 +49,7 @@ class ReaderFinder:
         self._reader = reader or shipped_reader()
         self._witness = Witness(model)
         self._describe = lru_cache(_CACHED_PHRASES)(Describer(model, self._witness.patterns).describe)
+        self._leaning = Leaning(model)
         self._insistence = Insistence(overrides)
 
     def find(self, documents: Sequence[Document], min_score: float) -> list[list[Aspect]]:
@@ -65,6 +67,8 @@ class ReaderFinder:
             self._reader.network.read_again(states, sizes, self._witness.evidence(words, tags))
         )
         for document, reading, offset in zip(documents, readings, accumulate(sizes, initial=0), strict=False):
+            whole = slice(offset, offset + len(reading.words))
+            self._leaning.apply(reading.words, reading.tags, chances[whole])
             for first, sentence in reading.sentences:
                 own = slice(offset + first, offset + first + len(sentence))
                 if "CD" in tags[own] or not CONSTRAINING_WORDS.isdisjoint(words[own]):

@@ -4,7 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from aspectmodels.aspects.default.counting import PAST, PERSONAL, READ, ReadPhrase, Seen, recounted, seen_in
+from aspectmodels.aspects.default.counting import (
+    PAST,
+    PERSONAL,
+    POINTED_AT,
+    READ,
+    ReadPhrase,
+    Seen,
+    recounted,
+    seen_in,
+)
 from aspectmodels.aspects.default.names import fixed_names
 from aspectmodels.aspects.default.patterns import induce_patterns, pair_uses, segmented
 from aspectmodels.aspects.default.variants import find_variants
@@ -12,13 +21,14 @@ from aspectmodels.aspects.model import CERTAIN, AspectModel, Evidence, Grammar, 
 from aspectmodels.aspects.phrases import counted_phrases
 from aspectmodels.aspects.tally import ModifierTally
 from aspectmodels.aspects.tree import Tree
-from aspectmodels.core.counts import LISTINGS, merge
+from aspectmodels.core.counts import LISTINGS, merge, of_kind
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.text.en.plurals import singular
 from aspectmodels.text.orthography import spellings, word_uses
 from aspectmodels.text.reading.reader import shipped_reader
 
 MAX_HEADS, MAX_WORDS = 50_000, 100_000
+_MIN_POINTED, _POINTED_SHARE = 5, 0.15
 
 
 def induce_vocabulary(counts: Mapping[str, int], overrides: Overrides) -> AspectModel:
@@ -40,6 +50,7 @@ def induce_vocabulary(counts: Mapping[str, int], overrides: Overrides) -> Aspect
         dict(sorted(pairs.items())),
         fixed,
         unread,
+        _reviewed(counts, read) if _evaluativeness(read) >= 0.5 else frozenset(),
     )
     return AspectModel(
         word_uses(counts).total(),
@@ -91,6 +102,15 @@ def _heads(
         )
         for lemma in sorted({*uses, *named})
     }
+
+
+def _reviewed(counts: Mapping[str, int], seen: Seen) -> frozenset[str]:
+    """Reviewers write "this restaurant", but "the food"."""
+    return frozenset(
+        head
+        for (head,), listings in of_kind(counts, POINTED_AT)
+        if listings >= max(_MIN_POINTED, _POINTED_SHARE * seen.words.get(head, (0,))[0])
+    )
 
 
 def _evaluativeness(seen: Seen) -> float:

@@ -14,6 +14,7 @@ from aspectmodels.text.document import Document
 # A number of a usual size or not; then literal or not, by how often and how reliably it proved right.
 _USUAL, _UNUSUAL, _FIRST_KNOWN = range(3)
 _OFTEN, _RELIABLE = (1, 3, 9), (0.15, 0.4, 0.65, 0.85)
+_REACH = 3
 HINTS = _FIRST_KNOWN + 2 * (len(_OFTEN) + 1) * (len(_RELIABLE) + 1)
 
 
@@ -55,6 +56,12 @@ def _numbers(pieces: Pieces) -> list[tuple[int, int]]:
     inside = {at for first, last in pieces.amounts for at in range(first, last + 1)}
     digits = (at for at, word in enumerate(pieces.words) if word[0].isdigit() and at not in inside)
     return [*pieces.amounts, *((at, at) for at in digits)]
+
+
+def beside(pieces: Pieces, first: int, last: int) -> set[str]:
+    """The words in and around a span, in the singular."""
+    around = pieces.words[max(first - _REACH, 0) : last + _REACH + 1]
+    return {word.removesuffix("s") for word in around if word.isalpha()}
 
 
 def hint(field: Field, candidate: Proposal, known: Known | None = None) -> int | None:

@@ -29,7 +29,7 @@ class Field(Struct, frozen=True):
     """`known` is by the key of the words. `bare` says that sellers give a number or a truth, with no unit.
 
     A field with `several` values is a list. An answer needs the chance `least`. With `capitals`,
-    sellers capitalise its values.
+    sellers capitalise its values. A bare number needs one of the `cues` near it.
     """
 
     type: FacetType
@@ -40,6 +40,7 @@ class Field(Struct, frozen=True):
     usual: tuple[float, float] = (0, 0)
     least: float = 0.0
     capitals: bool = False
+    cues: frozenset[str] = frozenset()
 
     def given(self, values: Iterable[AttributeValue]) -> list[FacetValue]:
         """The sellers' values in this field's type. Those that do not fit it are left out."""

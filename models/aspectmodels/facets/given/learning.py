@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from aspectmodels.core.attributes import Attributes
 from aspectmodels.core.events import FacetValue
 from aspectmodels.facets.given.aliases import aliases
-from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, hint
+from aspectmodels.facets.given.candidates import HINTS, CandidateFinder, Candidates, beside, hint
 from aspectmodels.facets.given.fields import Field, Known, commonest, field_of
 from aspectmodels.facets.given.reading import GivenModel
 from aspectmodels.facets.spans.fitting import FitSettings, Lesson, Place, SpanAnswer, fit
@@ -24,7 +24,8 @@ SETTINGS = FitSettings(penalty=3.0, without=0.1, scales={"w": 1.5, "F": 2.0, "G"
 # The chance that an answer needs. A field with few examples needs more.
 LEAST = 0.3
 # What an empty field weighs at the least, and how far such listings may outweigh those that prove a value.
-_FLOOR, _OUTWEIGH, _PROVEN = 0.3, 1.0, 5
+_FLOOR, _OUTWEIGH, _PROVEN = 0.3, 0.4, 5
+_CUE_SHARE = 0.25
 
 
 class Filled(NamedTuple):
@@ -52,7 +53,8 @@ def learn_given(listings: Sequence[Filled]) -> GivenModel:
             _Case(candidates[name], field.given(listing.attributes.get(name, ())))
             for listing, candidates in zip(listings, found, strict=True)
         ]
-        fields[name], own = _answers(field, cases)
+        field, own = _answers(field, cases)
+        fields[name] = replace(field, cues=_cues(listings, own)) if field.type == "number" else field
         if any(answer.right for answer in own) and len(answers) < MAX_FIELDS:
             answers[name] = own
     weights = []
@@ -109,6 +111,16 @@ def _written_unit(field: Field, name: str, listings: Sequence[Filled]) -> str | 
             units += sorted({quantity.unit for quantity in same if quantity.unit})
     unit = commonest(units)
     return unit if unit and units.count(unit) >= 0.3 * matched else None
+
+
+def _cues(listings: Sequence[Filled], answers: Sequence[SpanAnswer]) -> frozenset[str]:
+    """The words that stand by the right number often enough, for how often they stand by any."""
+    right, seen = Counter[str](), Counter[str]()
+    for listing, answer in zip(listings, answers, strict=True):
+        if answer.right:
+            right.update({word for place in answer.right for word in beside(listing.pieces, *place)})
+            seen.update({word for place in answer.hints for word in beside(listing.pieces, *place)})
+    return frozenset(word for word, count in right.items() if count >= _CUE_SHARE * seen[word])
 
 
 def _empty_weight(field: Field, cases: Sequence[_Case], rights: Sequence[Sequence[Place]]) -> float:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from aspectmodels.aspects.status import span_status
 from aspectmodels.core.attributes import Attributes
 from aspectmodels.core.events import Facet, FacetValue
-from aspectmodels.facets.given.candidates import CandidateFinder, Candidates, hint
+from aspectmodels.facets.given.candidates import CandidateFinder, Candidates, beside, hint
 from aspectmodels.facets.given.fields import Field
 from aspectmodels.facets.spans.pieces import Pieces
 from aspectmodels.facets.spans.scoring import Choice, SpanScorer, SpanWeights
@@ -77,6 +77,8 @@ def _values(
         known = candidates.get((choice.first, choice.last))
         words = document.text[start:end]
         value = known.value if known else field.written(words) if any(map(str.isalnum, words)) else None
+        if field.bare and field.cues and field.cues.isdisjoint(beside(pieces, choice.first, choice.last)):
+            continue
         if value is not None and (field.type == "boolean" or span_status(document, start, end) == "present"):
             best = sums.get(value)
             sums[value] = best._replace(chance=best.chance + choice.chance) if best else choice

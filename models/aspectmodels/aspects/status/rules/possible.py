@@ -57,7 +57,7 @@ def to_add(clause: Clause, cue: Cue) -> range:
             return NOTHING
     elif clause.word(at) not in WORDS["adding"] | WORDS["changing"]:
         return NOTHING
-    if clause.words[at : at + 2] == ("used", "to"):
+    if clause.words[at : at + 2] == ("used", "to") or clause.word(at + 1) == "subject":
         return NOTHING
     is_change = clause.word(at) in WORDS["changing"] | WORDS["changed"]
     at += 1 + (clause.word(at + 1) == "in")
