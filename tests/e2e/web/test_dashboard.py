@@ -101,6 +101,7 @@ def test_try_it_by_keyboard_alone(page, worker):
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".tree")).to_contain_text(re.compile("FLAT.*BEDROOM.*two= 2.*pattern <"))
+    expect(page.locator(".facet", has_text="bedroom").first.locator("b")).to_have_text("2")
     expect(card(page, "realestate")).to_be_visible()
     expect(page.locator(".judgement", has_text="flat").first).to_contain_text("basis")
 
