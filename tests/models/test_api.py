@@ -161,7 +161,8 @@ def test_the_vocabulary_is_ranked_and_a_diff_names_what_changed(homes_model):
     old, new = (
         aspectmodels.learn([f"A garden with a {thing}"] * 2).domains["default"] for thing in ("shed", "pond")
     )
-    assert msgspec.structs.astuple(diff(old, new)) == (("POND",), ("SHED",), ("<{}, pond>",), ("<{}, shed>",))
+    changes = ["POND", "SHED", "<{}, pond>", "<{}, shed>", "pond (boolean)", "shed (boolean)"]
+    assert msgspec.structs.astuple(diff(old, new)) == tuple((change,) for change in changes)
 
 
 @pytest.mark.parametrize(

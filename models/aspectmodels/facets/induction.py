@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+import msgspec
 from msgspec.structs import replace
 
 from aspectmodels.core.events import Aspect, Facet, FacetType
@@ -72,7 +73,9 @@ def induce_facets(
             model = replace(model, given=given, twins=twins)
     deriver, surveyed = Deriver(model, overrides), sampled[: _SURVEYED if model.given else None]
     facets = [deriver.complete(advert, induced[advert.document.text], {}) for advert in surveyed]
-    return replace(model, sample=len(surveyed), definitions=_definitions(model, overrides, facets))
+    model = replace(model, sample=len(surveyed), definitions=_definitions(model, overrides, facets))
+    # As a reload gives it: a 1 where a float is declared would come back as 1.0, and change the digest.
+    return msgspec.json.decode(msgspec.json.encode(model, order="deterministic"), type=FacetModel)
 
 
 def _lore(sampled: Sequence[Advert], everything: Sequence[Advert], scorer: SpanScorer) -> Lore:
