@@ -208,6 +208,8 @@ class Worker:
             except (KafkaProblem, TimeoutError):
                 continue
             watch.check(self.cluster.shapes)
+            for name in topics.INPUTS:
+                self._context.notices.forget_before(self._context.topic(name), board.epoch(name))
             if tenure and tenure.active and self._reads_a_former_topic(tenure, board, extents):
                 log.warning("An input topic was made again, and will be read from its start.")
                 tenure.active = False

@@ -19,7 +19,10 @@ FLAGS = ("--induce-interval", "1s", "--max-domains", 12)
 def cluster(module_cluster):
     module_cluster.start_worker(*FLAGS)
     module_cluster.produce("listings", SAMPLE)
+    wait_status(module_cluster, lambda status: sum(bool(own.model) for own in status.domains.values()) == 2)
     for domain in ("realestate", "bikes"):
+        # The first models came unasked. The next would wait ten times as long as they took.
+        ask(module_cluster, lambda client, domain=domain: client.induce(domain))
         wait_model(module_cluster, domain, 300)
     return module_cluster
 

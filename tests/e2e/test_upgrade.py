@@ -85,7 +85,11 @@ def test_todays_worker_takes_over_from_a_release(release, cluster):
     status = cluster.wait(lambda: not (now := cluster.wait_drained())["replay"]["running"] and now)
 
     assert (status["replay"]["id"], status["replay"]["phase"]) == (before["replay"]["id"], "done")
-    assert (counts(status), status["problems"], status["dead_letters"]) == (expected_counts(LIVE), [], 1)
+    assert (counts(status), status["dead_letters"]) == (expected_counts(LIVE), 1)
+    # The next heartbeat withdraws the warning about the model that the replay replaced.
+    cluster.wait(lambda: "'realestate'" not in str(cluster.status()["problems"]), "the warning to go", 30)
+    (problem,) = cluster.status()["problems"]
+    assert "The model of 'bikes' was learned by a release" in problem and "model unpin" in problem
     assert fields(before) <= fields(status)
     kept = {(v["domain"], v["version"]): v["digest"] for v in old("model", "list")}
     assert all(kept[v["domain"], v["version"]] == v["digest"] for v in versions)

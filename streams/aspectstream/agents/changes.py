@@ -100,7 +100,7 @@ class Changes:
         if held and elsewhere and ticket.op is Op.LIVE and ticket.epoch == (held.epoch or 0):
             numbered = ticket.revision is not None or (held.history and held.history.revision is not None)
             if not numbered:
-                self.context.notices.scattered(self.context.topic(self.lane.source))
+                self.context.notices.scattered(self.context.topic(self.lane.source), ticket.epoch)
 
     def _write(self, task: Task, row: Row) -> None:
         held = self.held(task)

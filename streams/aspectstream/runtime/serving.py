@@ -82,11 +82,12 @@ class Serving:
         return reasons
 
     def warnings(self) -> list[str]:
-        mismatches = ((domain, served.extractor.mismatch()) for domain, served in self._served.items())
-        remedy = "Run `aspectstream replay`, or give every worker the same --spacy-model."
-        said = [
-            f"The model of '{domain}' {mismatch}. {remedy}" for domain, mismatch in mismatches if mismatch
-        ]
+        said = []
+        for domain, served in self._served.items():
+            if mismatch := served.extractor.mismatch():
+                unpin = " and `aspectstream model unpin`" if domain in self._link.catalogue.pins else ""
+                remedy = f"Run `aspectstream replay`{unpin}, or give every worker the same --spacy-model."
+                said.append(f"The model of '{domain}' {mismatch}. {remedy}")
         return said + self.pipelines.warnings()
 
     async def refresh(self) -> None:

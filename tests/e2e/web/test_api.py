@@ -48,15 +48,16 @@ def test_the_feed_continues_from_its_cursor_and_forgets_a_deleted_listing(site, 
 def test_trying_a_text_publishes_nothing(site, worker):
     found = api(worker, "analyse", {"id": "tried", "domain": "realestate", "text": "Two bedroom flat"})
     assert [aspect["label"] for aspect in found["aspects"]] == ["FLAT"]
-    assert ("bedroom", 2) in [(facet["name"], facet["value"]) for facet in found["facets"]]
+    assert ("bedrooms", 2) in [(facet["name"], facet["value"]) for facet in found["facets"]]
     assert api(worker, "analyse", {"domain": "unheard of", "text": "A flat"})["model"]["provisional"]
     assert "tried" not in site.latest("aspects")
     assert "unheard of" not in status(worker)["domains"]
 
 
 def test_a_domain_s_facets_are_listed_with_their_types(worker):
-    types = {facet["name"]: facet["type"] for facet in api(worker, "facets", domain="realestate")["facets"]}
-    assert (types["bedroom"], types["garden"]) == ("number", "boolean")
+    facets = api(worker, "facets", domain="realestate")["facets"]
+    sorts = {facet["name"]: (facet["type"], facet["basis"]) for facet in facets}
+    assert (sorts["bedrooms"], sorts["garden"]) == (("number", "attributes"), ("boolean", "induced"))
 
 
 def test_an_empty_version_means_the_one_that_serves(worker):
