@@ -34,6 +34,21 @@ def test_with_no_labels(cars_model, facets_of, text, expected):
     assert {name: found.get(name) for name in expected} == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A lovely two bedroom flat.", {"bedrooms": 2, "lovely": None}),
+        ("Detached house with a private rear garden.", {"garden": True}),
+        ("Top floor flat. No garden.", {"garden": False}),
+        ("Studio with room to add a reception room.", {"reception room": None}),
+        ("Cottage with wooden flooring.", {"flooring material": "wood", "wooden flooring material": None}),
+    ],
+)
+def test_homes(homes_model, facets_of, text, expected):
+    found = values(facets_of(homes_model, text))
+    assert {name: found.get(name) for name in expected} == expected
+
+
 def test_a_new_domain_has_facets_at_once(facets_of):
     found = values(facets_of(Model({}), "Oak table, 120 x 60 cm, like new. Weighs 10-12 kg."))
     assert (found["material"], found["condition"]) == ("oak", "like new")

@@ -25,6 +25,9 @@ _ABSTRACT = (WORDS[own] for own in ("states", "item-words", "abstract", "measure
 _NO_THINGS = FACETS.union(ATTRIBUTE_NOUNS - {"storage"}, SEEDS, ["color"], *_ABSTRACT)
 _NO_ENDINGS = WORDS["states"] | WORDS["measure-nouns"]
 _COUNTED_SHARE, _OFFERED_SHARE, _NEARBY_SHARE = 0.3, 0.15, 0.4
+# Most list "a private rear garden", and some just "garden".
+_DESCRIBED_SHARE, _AT_TIMES_SHARE = 0.3, 0.02
+_QUALITIES = ("ity", "ness")
 _ONE_SCORE = 0.4
 _MIN_LISTINGS, _ENOUGH_LISTINGS = 3, 100
 
@@ -36,6 +39,7 @@ def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         name, label, count = thing(aspect), aspect.label.lower(), _count(aspect)
         if (
             name in _NO_THINGS
+            or len(name) < 2
             or label in _NO_ENDINGS
             or lore.loose.get(name, name) != name
             or advert.is_named(aspect.head.start)
@@ -56,7 +60,9 @@ def feature_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
                 if is_feature and not (item and item.label == aspect.label):
                     yield truth(own, not aspect.negated, span, aspect.score)
             elif aspect.negated:
-                yield number(own, 0, span, aspect.score / 2)
+                # Room for a second bedroom does not say that there is none.
+                if aspect.status == "absent":
+                    yield number(own, 0, span, aspect.score / 2)
             elif count and isinstance(count.value, int | float):
                 # That of "a two bedroom flat" counts them all.
                 score = aspect.score * (0.9 if aspect.head.end in outermost else 1)
@@ -84,19 +90,21 @@ def _count(aspect: Aspect) -> Modifier | None:
 
 def learn_features(adverts: Sequence[Advert], lore: Lore) -> Lore:
     """Sellers list or deny a feature, as they do a dishwasher. A floor they only describe."""
-    listings, counted, plural, offered, nearby = (Counter[str]() for _ in range(5))
+    listings, counted, plural, offered, described, nearby = (Counter[str]() for _ in range(6))
     for advert in adverts:
         listings.update(_names(advert.aspects))
         counted.update(_names(filter(_count, advert.aspects)))
         plural.update(_names(filter(_is_plural, advert.aspects)))
-        offered.update(set(map(thing, _offered(advert))))
+        offered.update(set(map(thing, _offered(advert, bare=True))))
+        described.update({aspect.label.lower() for aspect in _offered(advert, bare=False)})
         nearby.update({thing(aspect) for aspect in advert.aspects if aspect.status == "nearby"})
 
     def often(counts: Counter[str], share: float) -> set[str]:
         common = (name for name in counts if listings[name] >= _MIN_LISTINGS)
         return {name for name in common if counts[name] >= max(2, share * listings[name])} - _NO_THINGS
 
-    features = frozenset(often(offered, _OFFERED_SHARE) - lore.items)
+    at_times_bare = often(described, _DESCRIBED_SHARE) & often(offered, _AT_TIMES_SHARE)
+    features = frozenset((often(offered, _OFFERED_SHARE) | at_times_bare) - lore.items)
     return replace(
         lore,
         counted=frozenset(
@@ -111,13 +119,17 @@ def _names(aspects: Iterable[Aspect]) -> set[str]:
     return {name for aspect in aspects for name in (thing(aspect), aspect.label.lower())}
 
 
-def _offered(advert: Advert) -> Iterator[Aspect]:
+def _offered(advert: Advert, bare: bool) -> Iterator[Aspect]:
     heads = advert.heads
     for sentence in advert.document.sentences:
         for last in [at for at, token in enumerate(sentence) if token.end in heads]:
             aspect, following = heads[sentence[last].end], word_at(sentence, last + 1)
             first = last - thing(aspect).count(" ")
+            while not bare and first > 0 and sentence[first - 1].start >= aspect.start:
+                first -= 1
             opens = first <= 0 or sentence[first - 1].word in WORDS["offering"] or is_gap(sentence, first)
             ends = ends_phrase(sentence, last) or following in ("included", "available", "with")
-            if aspect.negated or (opens and ends and following not in (":", "-")):
+            # "Clarity" and "reliability" are listed too, but never denied or included.
+            is_a_thing = not aspect.head.lemma.endswith(_QUALITIES) or following == "included"
+            if aspect.negated or (opens and ends and is_a_thing and following not in (":", "-")):
                 yield aspect

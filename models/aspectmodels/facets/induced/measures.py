@@ -38,6 +38,7 @@ NAMED_SCORE = 0.8
 _AXIS = re.compile(r"^([LWHD])(?![a-z])|(?<![A-Za-z]{2})([LWHD])\)?$|-([a-z]+)$")
 _FILLERS = WORDS["fillers"]
 _MILEAGE_FROM, _ALL_DAY = 500, "24 h"
+_FAR = ("mi", "km")
 
 
 class Named(NamedTuple):
@@ -76,6 +77,8 @@ def name_of(advert: Advert, amount: WrittenAmount, lore: Lore) -> Named | None:
         part = owner if owner.rpartition(" ")[2] in lore.nouns and measured != "price" else ""
     if quantity.kind == "dimensions":
         attribute = {"length": "", "number": "unitless "}.get(measured, f"{measured} ") + "dimensions"
+    if quantity.unit in _FAR and not attribute and part:
+        part = ""  # no part is miles in size
     if part and (measured not in lore.single or part in lore.parts):
         own = attribute if measured not in ("price", "storage") else None
         return Named(f"{part} {own or OF_A_THING.get(measured, measured)}", NAMED_SCORE, False)
@@ -95,7 +98,7 @@ def _by_dimension(advert: Advert, amount: WrittenAmount, lore: Lore) -> Named | 
             a.quantity.kind == "price" and a.quantity != quantity for a in advert.amounts
         ):
             return Named("other price", 0.4)
-    if quantity.unit in ("mi", "km"):
+    if quantity.unit in _FAR:
         miles = convert(quantity.value, quantity.unit, "mi")
         return Named(
             "mileage" if isinstance(miles, int | float) and miles >= _MILEAGE_FROM else "distance", 0.7

@@ -45,7 +45,7 @@ def number_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
         quantity, token = amount.quantity, amount.sentence[amount.at]
         if quantity.kind == "year" and _dates_the_item(advert, amount):
             yield Claim("year", quantity.value, token.start, token.end, 0.8, "general", "number")
-    for word, follows, value, span, bound in _neighbours(advert):
+    for word, follows, value, span, bound in _neighbours(advert, lore):
         # "6 pack" and "12/box" are packs, and "2 boxes" or "a 2 set" less surely so.
         is_pack = not follows or word.startswith("p") or "/" in advert.document.text[slice(*span)]
         if follows and word in WORDS["counts"]:
@@ -77,7 +77,7 @@ def _dates_the_item(advert: Advert, amount: WrittenAmount) -> bool:
     return is_near or token is advert.document.sentences[0][0]
 
 
-def _neighbours(advert: Advert) -> Iterator[_Neighbour]:
+def _neighbours(advert: Advert, lore: Lore) -> Iterator[_Neighbour]:
     for amount in advert.amounts:
         sentence, at, (value, bound) = (
             amount.sentence,
@@ -89,6 +89,8 @@ def _neighbours(advert: Advert) -> Iterator[_Neighbour]:
         token, after = sentence[at], at + 1 + (word_at(sentence, at + 1) in ("-", "/", "per"))
         if (word := word_at(sentence, after)).isalpha() and not is_gap(sentence, after):
             yield _Neighbour(word, True, value, (token.start, sentence[after].end), bound)
+        if word in lore.counted and not is_gap(sentence, after):
+            continue  # that of "a lovely two bedroom flat" says nothing of "lovely"
         before = at - 1
         while word_at(sentence, before) in _BEFORE_A_BOUND:
             before -= 1
@@ -107,7 +109,7 @@ def learn_numbers(adverts: Sequence[Advert], lore: Lore) -> Lore:
     beside, values = Counter[tuple[str, bool]](), defaultdict(set)
     counting: set[str] = set()
     for advert in adverts:
-        found = [own for own in _neighbours(advert) if not advert.is_named(own.span[0])]
+        found = [own for own in _neighbours(advert, lore) if not advert.is_named(own.span[0])]
         beside.update({(word, follows) for word, follows, *_ in found})
         for word, follows, value, *_ in found:
             values[word, follows].add(value)

@@ -68,7 +68,9 @@ def _quality(
     if key:
         return (facet, 0.75) if key in _ITS_OWN else None
     if owner and not advert.is_item(owner, lore.items) and owner.head.lemma not in _ITS_OWN:
-        return f"{thing(owner)} {facet}", owner.score
+        # That of a "carbon frame" is the frame's.
+        part = thing(owner).removeprefix(f"{sentence[last].word} ")
+        return f"{part} {facet}", owner.score
     if owner or following in _ITS_OWN:
         return facet, 0.7
     first -= word_at(sentence, first - 1) in WORDS["shades"]
