@@ -32,11 +32,15 @@ class Definition(Struct, frozen=True, omit_defaults=True):
 
 
 class Names(Struct, frozen=True):
-    """The type and unit of each induced name, and the usual unit of each dimension."""
+    """The type and unit of each induced name, and the usual unit of each dimension.
+
+    A sum below its name's floor is some other price: $50 a month is no rent.
+    """
 
     sorts: dict[str, Sort] = {}
     units: dict[str, str] = {}
     settled: bool = False
+    floors: dict[str, float] = {}
 
 
 class Steered(Struct, frozen=True):

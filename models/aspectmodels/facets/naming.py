@@ -1,20 +1,23 @@
 """Gives each induced name one type and one unit, and keeps rare names out of the index."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from aspectmodels.core.events import Facet, FacetType, FacetValue
 from aspectmodels.facets.given.fields import commonest
 from aspectmodels.facets.induced.advert import WORDS, Claim
 from aspectmodels.facets.induced.keys import KEY_SCORE
 from aspectmodels.facets.induced.kinds import GENERAL
-from aspectmodels.facets.induced.measures import OF_A_THING
+from aspectmodels.facets.induced.measures import OF_A_THING, OTHER_PRICE
 from aspectmodels.facets.model import Names, Sort, list_kind
 from aspectmodels.text.quantities import convert, dimension
 
 # With fewer listings than this, a name that the sample lacks may yet be common.
 SETTLED_LISTINGS = 200
 _MIN_LISTINGS, _MIN_SHARE, _MIN_KIND_SHARE = 3, 0.004, 0.08
+_ENOUGH_SUMS, _HIGHEST_FLOOR = 50, 0.1
 _DOMAIN_KINDS = frozenset({"flavour", "use", "form", "pattern", "audience", "size"})
 # Where hardly any listing has one of these, it is likelier a misreading: Walnut Creek is no material.
 _OF_GOODS, _MIN_GOODS_SHARE = frozenset({*GENERAL, "condition"}), 0.025
@@ -70,7 +73,22 @@ def learn_names(listings: Sequence[Sequence[Claim]]) -> Names:
     units = defaultdict(list)
     for claim in (claim for claims in written.values() for claim in claims if claim.unit):
         units[dimension(claim.unit)].append(claim.unit or "")
-    return Names(sorts, {measured: commonest(own) or "" for measured, own in units.items()}, is_settled)
+    usual = {measured: commonest(own) or "" for measured, own in units.items()}
+    return Names(sorts, usual, is_settled, _floors(written, sorts))
+
+
+def _floors(
+    written: Mapping[tuple[str, str], Sequence[Claim]], sorts: Mapping[str, Sort]
+) -> dict[str, float]:
+    """Tukey's outer fence, on a scale of ratios. Where sums vary widely, it is next to nothing."""
+    floors = {}
+    for name, (_, unit) in sorts.items():
+        own = (claim.value for claim in written.get((name, "price"), ()) if claim.unit == unit)
+        sums = sorted(value for value in own if isinstance(value, int | float) and value > 0)
+        if len(sums) >= _ENOUGH_SUMS and name != OTHER_PRICE:
+            low, high = sums[len(sums) // 4], sums[-1 - len(sums) // 4]
+            floors[name] = round(low * min((low / high) ** 3, _HIGHEST_FLOOR), 2)
+    return floors
 
 
 def _weight(claim: Claim) -> int:
@@ -86,7 +104,8 @@ def _is_filter(claims: Sequence[Claim]) -> bool:
 
 
 def named(claims: Iterable[Claim], names: Names, text: str) -> Iterator[Facet]:
-    for claim in claims:
+    for own in claims:
+        claim = replace(own, name=OTHER_PRICE, score=own.score / 2) if _is_too_low(own, names) else own
         is_kept = claim.standing != "common" or (claim.unit and not names.settled)
         is_kept = is_kept and not (names.settled and claim.name in _OF_GOODS)
         if found := _known(claim, names) or (is_kept and _new(claim, names)):
@@ -94,6 +113,11 @@ def named(claims: Iterable[Claim], names: Names, text: str) -> Iterator[Facet]:
             where = text[claim.start : claim.end], claim.start, claim.end
             bound = claim.bound if kind == "number" else None
             yield Facet(name, value, *where, round(claim.score, 3), "induced", unit, list_kind(kind), bound)
+
+
+def _is_too_low(claim: Claim, names: Names) -> bool:
+    is_alike = claim.name in names.floors and claim.unit == names.sorts[claim.name][1]
+    return is_alike and isinstance(claim.value, int | float) and claim.value < names.floors[claim.name]
 
 
 def _known(claim: Claim, names: Names) -> tuple[str, FacetValue, Sort] | None:

@@ -49,6 +49,36 @@ def test_homes(homes_model, facets_of, text, expected):
     assert {name: found.get(name) for name in expected} == expected
 
 
+@pytest.fixture(scope="module")
+def rentals_model():
+    coin = random.Random(0)
+    return aspectmodels.learn(
+        f"{coin.choice(('Sunny', 'Quiet', 'Large'))} {coin.randrange(1, 5)} bedroom apartment, "
+        f"{coin.choice(('furnished', 'unfurnished'))}, {coin.randrange(500, 1500)} sqft. "
+        f"It has {coin.randrange(2, 4)} bathrooms. ${coin.randrange(15, 35)}00 per month."
+        for _ in range(120)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Studio. Cats are $50 per month. $1900 per month.", {"rent": (1900, "USD")}),
+        ("Studio. Cats are $50 per month.", {"rent": None}),
+        ("Studio\nBathrooms: 2 Full", {"bathroom": 2, "bathroom type": None}),
+        ("Studio, unfurnished.", {"furnished": False}),
+    ],
+)
+def test_rentals(rentals_model, facets_of, text, expected):
+    found = values(facets_of(rentals_model, text))
+    assert {name: found.get(name) for name in expected} == expected
+
+
+def test_a_state_beside_a_nearby_place_is_not_denied(rentals_model, facets_of):
+    found = values(facets_of(rentals_model, "2 Bdrm/ 1 block from campus/ Furnished"))
+    assert found.get("furnished") is not False
+
+
 def test_a_new_domain_has_facets_at_once(facets_of):
     found = values(facets_of(Model({}), "Oak table, 120 x 60 cm, like new. Weighs 10-12 kg."))
     assert (found["material"], found["condition"]) == ("oak", "like new")

@@ -53,7 +53,9 @@ def group_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
             if _head_of(advert, sentence, at, lore) != _ITEM:
                 continue
             word, span = sentence[at].word, (sentence[at].start, sentence[at].end)
-            name, holds = lore.loose[word], advert.holds(*span)
+            name, holds = lore.loose[word], advert.truth(*span)
+            if holds is None:
+                continue
             if lore.loose.get(name) == name:
                 if holds or word != f"un{name}":
                     yield truth(name, holds and word != f"un{name}", span, _LOOSE_SCORE)

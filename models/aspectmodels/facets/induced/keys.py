@@ -29,7 +29,12 @@ def key_claims(advert: Advert, lore: Lore) -> Iterator[Claim]:
             yield truth(key, TRUTHS[first.word], (pair.key[0].start, first.end), KEY_SCORE)
         elif key in GENERAL:
             yield Claim(key, kind_value(key, text, lore), *span, KEY_SCORE, "general")
-        elif (quantity := quantity_in(text)) and not quantity.unit and not isinstance(quantity.value, tuple):
+        elif (
+            # "Bathrooms: 2 full" is a count.
+            (quantity := quantity_in(first.form if key in lore.counted else text))
+            and not quantity.unit
+            and not isinstance(quantity.value, tuple)
+        ):
             yield number(key, quantity.value, span, KEY_SCORE)
         elif _UNWORDED.isdisjoint(token.tag for token in value) and advert.holds(*span):
             yield Claim(key, spelling(text), *span, KEY_SCORE)

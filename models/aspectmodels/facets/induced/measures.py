@@ -34,6 +34,7 @@ OF_A_THING = {"length": "size", "storage": "capacity", "frequency": "speed", "pr
 # Most of these say nothing of the item: "used for 2 years".
 PASSING = frozenset({"duration", "percentage", "time"})
 NAMED_SCORE = 0.8
+OTHER_PRICE = "other price"
 
 _AXIS = re.compile(r"^([LWHD])(?![a-z])|(?<![A-Za-z]{2})([LWHD])\)?$|-([a-z]+)$")
 _FILLERS = WORDS["fillers"]
@@ -97,7 +98,7 @@ def _by_dimension(advert: Advert, amount: WrittenAmount, lore: Lore) -> Named | 
         if measured == "price" and any(
             a.quantity.kind == "price" and a.quantity != quantity for a in advert.amounts
         ):
-            return Named("other price", 0.4)
+            return Named(OTHER_PRICE, 0.4)
     if quantity.unit in _FAR:
         miles = convert(quantity.value, quantity.unit, "mi")
         return Named(
