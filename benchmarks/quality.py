@@ -66,7 +66,7 @@ class Quality:
             return DomainModel.blank(preset)
         rows = read(path)
         total = self.count(rows[: len(rows) * percentage // 100], preset)
-        model = learner.induce(total, preset=preset)
+        model = learner.induce(without_sample(total), preset=preset)
         if percentage == 100:
             self.models[domain, preset] = model
             if preset == "paper":
@@ -97,7 +97,7 @@ class Quality:
             for view in VIEWS
         ]
         rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
-        rows += [[f"{name} passed", *self.cases(name)] for name in ("cases", "readings")]
+        rows.append(["cases passed", *self.cases()])
         print_table("F1, with no labels. The default was fitted on sae", ("", *SYSTEMS), rows)
         by_domain = [
             [domain, *(" / ".join(str(sae[s][domain][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
@@ -108,17 +108,28 @@ class Quality:
     def reviews(self, domain: str) -> list[float]:
         train, test = (self.data / "ate" / f"semeval14-{domain}-{part}.jsonl" for part in ("train", "test"))
         gold = read(test)
-        models = (learner.induce(self.count(read(train), preset), preset=preset) for preset in PRESETS)
+        models = (learner.induce(without_sample(self.count(read(train), p)), preset=p) for p in PRESETS)
         outputs = [noun_chunks(self.data, test)[0], *(self.extract(gold, model) for model in models)]
         return [self.score.ate(gold, events)["f1"] for events in outputs]
 
-    def cases(self, name: str) -> list[str]:
-        path = self.data / f"{name}.jsonl"
+    def cases(self) -> list[str]:
+        path = self.data / "cases.jsonl"
         gold = read(path)
         outputs = [noun_chunks(self.data, path)[0]]
         for preset in PRESETS:
             outputs.append([self.extract([row], self.model(row["domain"], preset))[0] for row in gold])
-        return ["{passed} of {of}".format(**getattr(self.score, name)(gold, events)) for events in outputs]
+        return ["{passed} of {of}".format(**self.score.cases(gold, events)) for events in outputs]
+
+    def readings(self) -> None:
+        """Facets carry some of these, so the models are learned with them."""
+        gold, events = read(self.data / "readings.jsonl"), []
+        for domain in sorted({row["domain"] for row in gold}):
+            path = self.data / "listings" / f"{domain}.jsonl"
+            model = (
+                learner.induce(self.count(read(path), "default")) if path.exists() else DomainModel.blank()
+            )
+            events += self.extract([row for row in gold if row["domain"] == domain], model)
+        print("\nReadings:", self.score.readings(gold, events))
 
     def steering(self) -> None:
         rows = read(self.data / "listings" / "lodging.jsonl")
@@ -180,7 +191,7 @@ def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
 
 
 def main() -> None:
-    parts = ("headline", "steering", "generalisation", "corpus_size", "terms")
+    parts = ("headline", "readings", "steering", "generalisation", "corpus_size", "terms")
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="print only this part")
     arguments = parser.parse_args()
