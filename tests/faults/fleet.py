@@ -119,7 +119,8 @@ class Fleet:
             worker.process.send_signal(signal.SIGSTOP)
         self.settle()
         if step in INDUCTION_STEPS:
-            self.cluster.run("induce", "--skip-backlog")
+            # It waits for the frozen leader's request too, and a busy machine gives inductions little time.
+            self.cluster.run("induce", "--skip-backlog", timeout=3 * DEADLINE)
         worker.process.send_signal(signal.SIGCONT)
         self.running.append(worker)
 
