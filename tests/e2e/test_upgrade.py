@@ -86,14 +86,20 @@ def test_todays_worker_takes_over_from_a_release(release, cluster):
 
     assert (status["replay"]["id"], status["replay"]["phase"]) == (before["replay"]["id"], "done")
     assert (counts(status), status["dead_letters"]) == (expected_counts(LIVE), 1)
-    # The next heartbeat withdraws the warning about the model that the replay replaced.
-    cluster.wait(lambda: "'realestate'" not in str(cluster.status()["problems"]), "the warning to go", 30)
-    (problem,) = cluster.status()["problems"]
-    assert "The model of 'bikes' was learned by a release" in problem and "model unpin" in problem
     assert fields(before) <= fields(status)
+
+    # What the release counted before it crashed stays so until another replay, and the status asks for one.
+    learned = learn(LIVE.values(), LABELS).domains
+    if status["domains"]["realestate"]["digest"] != learned["realestate"].digest:
+        cluster.wait(lambda: "'realestate' rests on" in str(cluster.status()["problems"]), "the warning")
+    cluster.run("replay")
+    cluster.wait(lambda: "'realestate'" not in str(cluster.status()["problems"]), "the warning to go")
+    status = cluster.wait_drained()
+    (problem,) = status["problems"]
+    assert "The model of 'bikes' was learned by a release" in problem and "model unpin" in problem
     kept = {(v["domain"], v["version"]): v["digest"] for v in old("model", "list")}
     assert all(kept[v["domain"], v["version"]] == v["digest"] for v in versions)
-    for name, model in learn(LIVE.values(), LABELS).domains.items():
+    for name, model in learned.items():
         assert kept[name, status["replay"]["versions"][name]] == model.digest
         assert frequency_table(cluster, name) == summed_rows(cluster, name)
     serving = status["replay"]["versions"] | {"bikes": pinned["version"]}
