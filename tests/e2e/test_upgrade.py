@@ -63,6 +63,16 @@ def expected_counts(live):
     return {domain: (listed[domain], labelled[domain]) for domain in listed}
 
 
+def assert_replayed(cluster, status, pinned):
+    """The tables add up, and every last event is of the replay's model or the pinned one."""
+    for name in expected_counts(LIVE):
+        assert frequency_table(cluster, name) == summed_rows(cluster, name)
+    serving = status["replay"]["versions"] | {"bikes": pinned["version"]}
+    events = cluster.latest("aspects")
+    assert {id for id, event in events.items() if event is None} == DELETED
+    assert all(events[id]["model"]["version"] == serving[x["domain"]] for id, x in LIVE.items())
+
+
 def test_todays_worker_takes_over_from_a_release(release, cluster):
     def old(*args):
         return json.loads(cluster.run(*args, "--json", command=release.command).stdout)
@@ -87,13 +97,14 @@ def test_todays_worker_takes_over_from_a_release(release, cluster):
     assert (status["replay"]["id"], status["replay"]["phase"]) == (before["replay"]["id"], "done")
     assert (counts(status), status["dead_letters"]) == (expected_counts(LIVE), 1)
     assert fields(before) <= fields(status)
+    assert_replayed(cluster, status, pinned)
 
     # What the release counted before it crashed stays so until another replay, and the status asks for one.
     learned = learn(LIVE.values(), LABELS).domains
     if status["domains"]["realestate"]["digest"] != learned["realestate"].digest:
-        cluster.wait(lambda: "'realestate' rests on" in str(cluster.status()["problems"]), "the warning")
+        cluster.wait(lambda: "'realestate' rests on" in str(cluster.status()["problems"]), "the warning", 30)
     cluster.run("replay")
-    cluster.wait(lambda: "'realestate'" not in str(cluster.status()["problems"]), "the warning to go")
+    cluster.wait(lambda: "'realestate'" not in str(cluster.status()["problems"]), "the warning to go", 30)
     status = cluster.wait_drained()
     (problem,) = status["problems"]
     assert "The model of 'bikes' was learned by a release" in problem and "model unpin" in problem
@@ -101,11 +112,7 @@ def test_todays_worker_takes_over_from_a_release(release, cluster):
     assert all(kept[v["domain"], v["version"]] == v["digest"] for v in versions)
     for name, model in learned.items():
         assert kept[name, status["replay"]["versions"][name]] == model.digest
-        assert frequency_table(cluster, name) == summed_rows(cluster, name)
-    serving = status["replay"]["versions"] | {"bikes": pinned["version"]}
-    events = cluster.latest("aspects")
-    assert {id for id, event in events.items() if event is None} == DELETED
-    assert all(events[id]["model"]["version"] == serving[x["domain"]] for id, x in LIVE.items())
+    assert_replayed(cluster, status, pinned)
 
     # Rows that the release wrote are updated and deleted as any others.
     changed, gone = SAMPLE[101] | {"text": "A light steel frame"}, SAMPLE[100]["id"]
