@@ -246,9 +246,9 @@ class Worker:
             self._advanced = min((since for _, since in moved.values()), default=now)
 
     def _reads_a_former_topic(self, tenure: Tenure, board: Board, extents: Watermarks) -> bool:
-        news = unrecorded(board, self.cluster.shapes, extents)
+        changed = unrecorded(board, self.cluster.shapes, extents)
         return any(
-            (news[name].epoch if name in news else board.epoch(name)) > epoch
+            (changed[name].epoch if name in changed else board.epoch(name)) > epoch
             for name, epoch in tenure.epochs.items()
         )
 
@@ -274,7 +274,7 @@ def run_worker(settings: Settings) -> None:
     """Until SIGINT or SIGTERM. A failure is an AspectError if the user can mend it."""
     configure_logging(settings.log_level, settings.log_format)
     for name in ("aiokafka.consumer.group_coordinator", "aiokafka.consumer.fetcher"):
-        logging.getLogger(name).addFilter(_is_news)
+        logging.getLogger(name).addFilter(_is_worth_logging)
     try:
         if settings.data_dir:
             use_scratch_folder(settings.data_dir)
@@ -284,7 +284,7 @@ def run_worker(settings: Settings) -> None:
         raise AspectError(f"The tables' scratch files failed ({error}): give --data-dir more room.") from None
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_worth_logging(record: logging.LogRecord) -> bool:
     """The client logs every rebalance as a warning, and the first use of a new broker or topic as errors."""
     routine = ("because it is rebalancing", "GroupCoordinatorNotAvailable", "NotLeaderForPartition")
     return not any(phrase in record.getMessage() for phrase in routine)

@@ -11,9 +11,9 @@ from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Outcome
 from aspectmodels.learner import count_listings, count_spellings
 from aspectmodels.text.analyser import Analyser
-from aspectstream.agents.news import said
+from aspectstream.agents.change_detection import output_digest
 from aspectstream.runtime.serving import Served
-from aspectstream.state.rows import Said, Stage, pack, unpack
+from aspectstream.state.rows import OutputDigest, Stage, pack, unpack
 from aspectstream.topics import MAX_RECORD_BYTES
 
 
@@ -29,8 +29,8 @@ class AnalysedListing(NamedTuple):
     heads: int = 0
     unknown_heads: int = 0
     document: bytes = b""
-    judge: int = 0
-    said: Said | None = None
+    model_fingerprint: int = 0
+    output_digest: OutputDigest | None = None
 
 
 def extract(
@@ -75,7 +75,10 @@ def _encoded(outcome: Outcome, served: Served, document: bytes) -> AnalysedListi
         )
     bare = not outcome.aspects.aspects
     heads = outcome.heads, outcome.unknown_heads
-    checked = served.judge, said(outcome, document, served.entry.listings if served.entry else 0)
+    checked = (
+        served.fingerprint,
+        output_digest(outcome, document, served.entry.listings if served.entry else 0),
+    )
     return AnalysedListing(
         outcome.aspects.domain, payload, served.stage, aspects, terms, bare, *heads, document, *checked
     )

@@ -50,25 +50,25 @@ class Changes:
         same = held and held.live and (held.position, held.epoch or 0) == (ticket.position, ticket.epoch)
         return held if same else None
 
-    def take(self, task: Task, news: Arrival, domain: str, stage: Stage, payload: bytes = b"") -> None:
+    def take(self, task: Task, arrived: Arrival, domain: str, stage: Stage, payload: bytes = b"") -> None:
         """A row for a newer version, or for a deletion."""
-        assert news.history and news.history.newest
-        position = news.history.newest
-        is_plain = news.history == history_of_one(position, deleted=stage is Stage.DELETED)
-        history = None if is_plain else news.history
+        assert arrived.history and arrived.history.newest
+        position = arrived.history.newest
+        is_plain = arrived.history == history_of_one(position, deleted=stage is Stage.DELETED)
+        history = None if is_plain else arrived.history
         self._write(task, Row(0, position, domain, stage, payload, task.ticket.epoch, history))
 
-    def postpone(self, task: Task, news: Arrival, domain: str, payload: bytes = b"") -> None:
+    def postpone(self, task: Task, arrived: Arrival, domain: str, payload: bytes = b"") -> None:
         """Keep a version in its row until it can be analysed."""
-        self.take(task, news, domain, Stage.DOUBTFUL, payload)
+        self.take(task, arrived, domain, Stage.DOUBTFUL, payload)
         self.amend(task, waiting=(task.ticket.key, task.value))
 
-    def delete(self, task: Task, news: Arrival) -> bool:
+    def delete(self, task: Task, arrived: Arrival) -> bool:
         """False if the tombstone was refused: its key can be no id, unless a record has had it as one."""
         if not self.held(task) and is_structure(task.id):
             self.refuse(task, _NO_ID_IN_KEY)
             return False
-        self.take(task, news, "", Stage.DELETED)
+        self.take(task, arrived, "", Stage.DELETED)
         self.outcomes["deleted"] += 1
         return True
 

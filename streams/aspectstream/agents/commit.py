@@ -37,7 +37,7 @@ async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
         faults.reach("memory-updated")
         await tenure.commit(ends)
     except Fenced:
-        await _confess(changes)
+        await _order_repeats(changes)
         raise
     for message, offset in zip(changelog, offsets, strict=True):
         assert message.partition is not None
@@ -49,8 +49,8 @@ async def commit(changes: Changes, tenure: Tenure, ends: Offsets) -> None:
     faults.reach("committed")
 
 
-async def _confess(changes: Changes) -> None:
-    """Our writes may have landed after the new owner's. Have it write the truth about these ids again."""
+async def _order_repeats(changes: Changes) -> None:
+    """Our writes may have landed after the new owner's. Have it write these ids' rows and events again."""
     ids = changes.stored.keys()
     log.warning("Lost partitions while writing about %d ids; their new owner will repeat them.", len(ids))
     await changes.context.cluster.send(order(changes.lane.work, id, Ticket(Op.DOUBT)) for id in ids)

@@ -7,7 +7,7 @@ from aiokafka import ConsumerRecord
 
 from aspectmodels.core.errors import BadRecordError
 from aspectstream import faults, topics
-from aspectstream.agents.oversights import Oversights
+from aspectstream.agents.mapping_warnings import MappingWarnings
 from aspectstream.runtime.context import Context, Lane
 from aspectstream.runtime.reading import contents
 from aspectstream.runtime.tenure import Offsets, Tenure
@@ -19,7 +19,7 @@ from aspectstream.wire.decoding import pairs
 
 class Intake:
     def __init__(self, context: Context) -> None:
-        self._oversights = Oversights(context)
+        self._mapping_warnings = MappingWarnings(context)
         self._deletions: dict[int, tuple[int, bytes | None]] = {}
 
     async def __call__(
@@ -28,7 +28,7 @@ class Intake:
         messages, epoch = [], tenure.epochs[lane.source]
         found = await contents(context, tenure, pairs(records))
         if lane.source == topics.LISTINGS:
-            self._oversights.look_at(found)
+            self._mapping_warnings.inspect(found)
         for record, content in zip(records, found, strict=True):
             if record.value is None and self._repeats_a_deletion(record):
                 continue

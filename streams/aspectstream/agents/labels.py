@@ -29,16 +29,16 @@ async def keep_labels(
     changes, domains = Changes(context, lane), context.domains()
     for turn in rounds(map(Task.of, records)):
         arrivals = [(task, arrival(changes.held(task), task)) for task in turn]
-        wanted = [task for task, news in arrivals if _needs_reading(changes, task, news)]
+        wanted = [task for task, arrived in arrivals if _needs_reading(changes, task, arrived)]
         results = await _read(context, tenure, wanted, domains)
-        for task, news in arrivals:
-            _settle(changes, task, news, *results.get(task.id, ("", None)))
+        for task, arrived in arrivals:
+            _settle(changes, task, arrived, *results.get(task.id, ("", None)))
     await commit(changes, tenure, ends)
 
 
-def _needs_reading(changes: Changes, task: Task, news: Arrival) -> bool:
+def _needs_reading(changes: Changes, task: Task, arrived: Arrival) -> bool:
     again = task.ticket.op in (Op.SPELL, Op.AGAIN) and changes.current(task)
-    return news.kind == "version" or bool(again and task.value)
+    return arrived.kind == "version" or bool(again and task.value)
 
 
 async def _read(
@@ -53,7 +53,7 @@ async def _read(
     by_language: dict[str, dict[bytes, Label]] = defaultdict(dict)
     records = [(task.ticket.key, task.value or b"") for task in tasks]
     for task, entry in zip(tasks, await entries(context, tenure, LABELS, records), strict=True):
-        if isinstance(entry, BadRecordError):  # another release's intake let it through
+        if isinstance(entry, BadRecordError):  # an earlier release may have queued it under other limits
             results[task.id] = "", entry
             continue
         label = entry.record
@@ -70,27 +70,27 @@ async def _read(
     return results
 
 
-def _settle(changes: Changes, task: Task, news: Arrival, domain: str, evidence: Evidence | None) -> None:
+def _settle(changes: Changes, task: Task, arrived: Arrival, domain: str, evidence: Evidence | None) -> None:
     changes.warn_if_scattered(task)
     current = changes.current(task)
     if isinstance(evidence, BadRecordError):
         changes.refuse(task, evidence)
         if current and current.waiting:
             changes.amend(task, domain="", stage=Stage.EXPIRED, waiting=None)
-    elif news.kind == "deletion":
-        changes.delete(task, news)
-    elif news.kind == "version" and isinstance(evidence, bytes):
-        changes.take(task, news, domain, Stage.FINAL, evidence)
+    elif arrived.kind == "deletion":
+        changes.delete(task, arrived)
+    elif arrived.kind == "version" and isinstance(evidence, bytes):
+        changes.take(task, arrived, domain, Stage.FINAL, evidence)
         changes.outcomes["processed"] += 1
-    elif news.kind == "version":
-        changes.postpone(task, news, domain)
+    elif arrived.kind == "version":
+        changes.postpone(task, arrived, domain)
     elif current and isinstance(evidence, bytes):
         changes.amend(task, stage=Stage.FINAL, payload=evidence, waiting=None)
         changes.outcomes["processed"] += bool(current.waiting)
     elif task.ticket.op is Op.DOUBT and changes.held(task):
         changes.amend(task)
     else:
-        changes.pass_over(task, news)
+        changes.pass_over(task, arrived)
 
 
 def _packed(evidence: object) -> bytes | BadRecordError:

@@ -26,7 +26,7 @@ from aspectstream.state.rows import unpack
 from aspectstream.state.work import Op, Task
 from aspectstream.wire.decoding import Entry
 
-# So much takes about a tenth of a second to analyse.
+# This many bytes take about a tenth of a second to analyse.
 BRIEF_BYTES = 32_000
 
 Results = dict[bytes, Result]
@@ -49,9 +49,9 @@ class ListingAgent:
         for turn in rounds(task for task in tasks if is_wanted(context.cluster, task)):
             arrivals = [(task, arrival(changes.held(task), task)) for task in turn]
             results = await self._analyse(changes, tenure, arrivals, domains)
-            for task, news in arrivals:
+            for task, arrived in arrivals:
                 result = results.get(task.id)
-                settle(changes, task, news, result)
+                settle(changes, task, arrived, result)
                 if isinstance(result, Postponed) and task.ticket.op in (Op.COUNT, Op.EMIT):
                     await context.cluster.fail_replay(str(result.cause))
             _measure(context, [results.get(task.id) for task in turn if task.ticket.refresh is None])
@@ -64,7 +64,7 @@ class ListingAgent:
         results: Results = {}
         groups: dict[tuple[Op, str, tuple[int, ...], str], dict[bytes, Any]] = defaultdict(dict)
         brief = sum(len(task.value or b"") for task, _ in arrivals) <= BRIEF_BYTES
-        wanted = [task for task, news in arrivals if task.value and needs_analysis(changes, task, news)]
+        wanted = [task for task, arrived in arrivals if task.value and needs_analysis(changes, task, arrived)]
         records = [(task.ticket.key, task.value) for task in wanted]
         for task, entry in zip(
             wanted, await entries(context, tenure, changes.lane.source, records), strict=True
@@ -115,7 +115,7 @@ def _as_of(tenure: Tenure, task: Task) -> Task:
 
 
 def _listing(task: Task, entry: Entry | BadRecordError) -> Listing | BadRecordError:
-    """Intake may have read the record under other settings, or as another release does."""
+    """Intake may have queued the record under other settings, or before an upgrade."""
     if isinstance(entry, BadRecordError):
         return entry
     if not isinstance(entry.record, Listing):

@@ -77,7 +77,7 @@ class Refresher:
         rows = []
         for number, partition in partitions.items() if served.entry else ():
             share, after = math.ceil(most / len(partitions)), cursors.get(number, (-1, -1))
-            if found := partition.stale(domain, served.judge, served.stage, after, share):
+            if found := partition.stale(domain, served.fingerprint, served.stage, after, share):
                 cursors[number] = found[-1][1].position.partition, found[-1][1].position.offset
                 rows += found
         return rows
@@ -92,7 +92,7 @@ class Refresher:
             await asyncio.sleep(self._pace.rest(time.monotonic(), metrics.activity().listings, len(batch)))
 
     async def _carry_out(self, tenure: Tenure, orders: list[Outgoing]) -> None:
-        """They queue behind all live work, so the longer that is, the less of a share they get."""
+        """Send them and wait. They queue behind live work, so a backlog slows the refresh."""
         cluster = self._context.cluster
         await tenure.confirm()
         for sent, offset in zip(orders, await cluster.send(orders), strict=True):
@@ -105,7 +105,7 @@ def freshness(context: Context, partition: Partition) -> dict[str, Freshness]:
     found = {}
     for domain in partition.tallies:
         if entry := (served := context.serving[domain]).entry:
-            found[domain] = Freshness(entry.version, *partition.checked(domain, served.judge))
+            found[domain] = Freshness(entry.version, *partition.checked(domain, served.fingerprint))
     return found
 
 

@@ -30,7 +30,7 @@ class RefreshSchedule:
     _pinned: bool = False
     _counts: int = 0
     _moved: float = 0.0
-    _steered: float | None = None
+    _urgent_since: float | None = None
     _stale_since: float | None = None
     _changes: int = 0
     _last_round: float | None = None
@@ -40,13 +40,13 @@ class RefreshSchedule:
         """`entry` is the serving version, and `tally` the whole domain's."""
         if (entry, pinned) != (self._entry, self._pinned):
             self._moved = now
-            if self._is_steering(entry, pinned):
-                self._steered = now
+            if self._is_by_user(entry, pinned):
+                self._urgent_since = now
         if tally.checksum != self._counts:
             self._moved = now
         self._entry, self._pinned, self._counts = entry, pinned, tally.checksum
         if not stale:
-            self._stale_since = self._steered = None
+            self._stale_since = self._urgent_since = None
         elif self._stale_since is None:
             self._stale_since = now
 
@@ -64,7 +64,7 @@ class RefreshSchedule:
         if turned_over and (stays or entry.listings >= KEPT_UP * listings):
             self._streak = 0
         elif (
-            (self._steered is not None and now - self._steered >= calm)
+            (self._urgent_since is not None and now - self._urgent_since >= calm)
             or now - self._moved >= (calm if is_last else max(calm, INDUCTION_SECONDS))
             or now - self._stale_since >= OVERDUE_CALMS * longest
         ):
@@ -72,12 +72,12 @@ class RefreshSchedule:
         else:
             return False
         self._changes, self._last_round = entry.basis.changes, now
-        self._steered = self._stale_since = None
+        self._urgent_since = self._stale_since = None
         return True
 
-    def _is_steering(self, entry: Version, pinned: bool) -> bool:
-        """Someone's doing, and not only the stream's growth. They should not wait for the stream to rest."""
+    def _is_by_user(self, entry: Version, pinned: bool) -> bool:
+        """Whether a user caused this version. If so, the round does not wait for the stream to rest."""
         if (last := self._entry) is None:
             return pinned or entry.origin != "induction"
-        taught = (entry.basis.labels, entry.basis.setup) != (last.basis.labels, last.basis.setup)
-        return taught or entry.origin != "induction" or pinned or self._pinned
+        corrected = (entry.basis.labels, entry.basis.setup) != (last.basis.labels, last.basis.setup)
+        return corrected or entry.origin != "induction" or pinned or self._pinned

@@ -7,8 +7,8 @@ from aspectmodels.downloads import DownloadError
 from aspectstream import topics
 from aspectstream.agents.analysis import AnalysedListing
 from aspectstream.agents.arrivals import Arrival
+from aspectstream.agents.change_detection import has_changed
 from aspectstream.agents.changes import Changes
-from aspectstream.agents.news import is_news
 from aspectstream.state.rows import Row, Stage, pack
 from aspectstream.state.work import Op, Task
 from aspectstream.topics import Outgoing, validations_topic
@@ -25,37 +25,37 @@ class Postponed(NamedTuple):
 Result = AnalysedListing | BadRecordError | Postponed | None
 
 
-def needs_analysis(changes: Changes, task: Task, news: Arrival) -> bool:
-    if task.value is None or news.kind != "stale":
-        return news.kind == "version"
+def needs_analysis(changes: Changes, task: Task, arrived: Arrival) -> bool:
+    if task.value is None or arrived.kind != "stale":
+        return arrived.kind == "version"
     row, op = changes.current(task), task.ticket.op
     return row is not None and (op is Op.AGAIN if row.waiting else op is not Op.LIVE)
 
 
-def settle(changes: Changes, task: Task, news: Arrival, result: Result) -> None:
+def settle(changes: Changes, task: Task, arrived: Arrival, result: Result) -> None:
     changes.warn_if_scattered(task)
-    if news.kind == "version":
-        _take_version(changes, task, news, result)
-    elif news.kind == "deletion":
-        if changes.delete(task, news):
+    if arrived.kind == "version":
+        _take_version(changes, task, arrived, result)
+    elif arrived.kind == "deletion":
+        if changes.delete(task, arrived):
             _emit(changes, task, None)
     elif task.ticket.op is Op.DOUBT:
         _repeat(changes, task)
     else:
-        changes.pass_over(task, news)
+        changes.pass_over(task, arrived)
         if task.ticket.op is not Op.LIVE and (row := changes.current(task)):
             (_end_wait if row.waiting else _revisit)(changes, task, row, result)
 
 
-def _take_version(changes: Changes, task: Task, news: Arrival, result: Result) -> None:
+def _take_version(changes: Changes, task: Task, arrived: Arrival, result: Result) -> None:
     assert result and task.value
     if isinstance(result, BadRecordError):
         changes.refuse(task, result)
     elif isinstance(result, Postponed):
-        changes.postpone(task, news, result.domain, pack({}))
+        changes.postpone(task, arrived, result.domain, pack({}))
     else:
         _emit(changes, task, result)
-        changes.take(task, news, result.domain, result.stage, result.payload)
+        changes.take(task, arrived, result.domain, result.stage, result.payload)
         _note_answer(changes, task, result)
         changes.published.append(task.ticket.position.timestamp / 1000)
         changes.outcomes["processed"] += 1
@@ -96,16 +96,18 @@ def _revisit(changes: Changes, task: Task, row: Row, result: Result) -> None:
         _answer_again(changes, task, row, result)
     elif not task.ticket.to_topic:
         # Its text is gone or refused, and asking again under this model would not help.
-        changes.amend(task, stage=Stage.FINAL, judge=changes.context.serving[row.domain].judge, said=None)
+        fingerprint = changes.context.serving[row.domain].fingerprint
+        changes.amend(task, stage=Stage.FINAL, model_fingerprint=fingerprint, output_digest=None)
         changes.refreshed["unreachable"] += bool(task.ticket.refresh)
 
 
 def _answer_again(changes: Changes, task: Task, row: Row, result: AnalysedListing) -> None:
     if row.refused:
         changes.amend(task, refused=False)
-    if task.ticket.refresh and row.stage == result.stage and not is_news(row.said, result.said):
+    is_same = row.stage == result.stage and not has_changed(row.output_digest, result.output_digest)
+    if task.ticket.refresh and is_same:
         changes.refreshed["unchanged"] += 1
-        changes.amend(task, judge=result.judge)
+        changes.amend(task, model_fingerprint=result.model_fingerprint)
         return
     changes.refreshed["changed"] += bool(task.ticket.refresh)
     cause = (
@@ -119,7 +121,12 @@ def _answer_again(changes: Changes, task: Task, row: Row, result: AnalysedListin
 
 
 def _note_answer(changes: Changes, task: Task, result: AnalysedListing) -> None:
-    changes.amend(task, stage=result.stage, judge=result.judge, said=result.said)
+    changes.amend(
+        task,
+        stage=result.stage,
+        model_fingerprint=result.model_fingerprint,
+        output_digest=result.output_digest,
+    )
 
 
 def _emit(changes: Changes, task: Task, result: AnalysedListing | None, cause: bytes = b"") -> None:

@@ -99,8 +99,8 @@ async def answer(context: Context, tenure: Tenure) -> None:
                     notes.append(post(name, await _flush(context, number, partition, domain, flush, last)))
         for domain, poll in cluster.board.all(Poll).items():
             for number, partition in partitions.items():
-                said = cluster.board.all(Newest).get(name := f"{number}/{domain}")
-                if not said or said.token != poll.token:
+                posted = cluster.board.all(Newest).get(name := f"{number}/{domain}")
+                if not posted or posted.token != poll.token:
                     notes.append(post(name, Newest(poll.token, partition.newest(domain, poll.most))))
         for name, request in cluster.board.all(Request).items():
             if request.action == "locate" and name not in cluster.board.all(Answer):

@@ -151,7 +151,7 @@ def replay(
 async def _follow(cluster: "Cluster", state: "ReplayStatus") -> "ReplayStatus":
     from aspectstream.cluster.status import ReplayStatus
 
-    said: set[str] = set()
+    shown: set[str] = set()
 
     def finished() -> bool:
         nonlocal state
@@ -163,8 +163,8 @@ async def _follow(cluster: "Cluster", state: "ReplayStatus") -> "ReplayStatus":
             lines.append(f"Replaying {counted(state.total, 'record')} for their {state.phase}.")
             advance(f"{state.phase}, of {state.total:,}", state.done)
         for line in lines:
-            if line not in said:
-                said.add(line)
+            if line not in shown:
+                shown.add(line)
                 say(line)
         return not state.running
 

@@ -1,4 +1,4 @@
-"""Clearing away news of the past, for every worker's dashboard and for `status`."""
+"""Dismisses a lost worker or the outcome of a replay, for every worker's dashboard and for `status`."""
 
 from aspectmodels.core.errors import AspectError
 from aspectstream.cluster.client import Cluster

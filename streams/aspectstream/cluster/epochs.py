@@ -30,7 +30,7 @@ async def record_epochs(link: Link) -> dict[str, int]:
     await link.sync()
     board = link.board.copy()
     extents = await link.extents(*topics.INPUTS)
-    if news := unrecorded(board, link.shapes, extents):
-        await link.send(post(name, incarnation) for name, incarnation in news.items())
+    if changed := unrecorded(board, link.shapes, extents):
+        await link.send(post(name, incarnation) for name, incarnation in changed.items())
         await link.sync()
     return {name: link.board.epoch(name) for name in topics.INPUTS}

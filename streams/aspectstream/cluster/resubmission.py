@@ -99,7 +99,7 @@ async def _past_the_topic(
             is_ours = is_dropped or (source and pairs([source]) == pairs([letter]))
             if isinstance(entry, BadRecordError):
                 outcomes["refused"] += 1
-            elif not is_ours or not _is_news(rows.get(entry.id), entry, position, epoch):
+            elif not is_ours or not _is_newer(rows.get(entry.id), entry, position, epoch):
                 outcomes["superseded"] += 1
             else:
                 ticket = Ticket(Op.LIVE, position, letter.key, epoch=epoch, revision=entry.revision)
@@ -109,7 +109,7 @@ async def _past_the_topic(
         yield orders
 
 
-def _is_news(row: Row | None, entry: Entry, position: Position, epoch: int) -> bool:
+def _is_newer(row: Row | None, entry: Entry, position: Position, epoch: int) -> bool:
     before = row.versions if row and (row.epoch or 0) == epoch else History()
     after = before.with_value(position, entry.revision) if entry.record else before.with_deletion(position)
     return after.newest != before.newest

@@ -97,8 +97,8 @@ class ReplayStatus(Struct, frozen=True):
 
     @property
     def problem(self) -> str | None:
-        is_news = self.error and not (self.cancelled or self.dismissed)
-        return f"The last replay failed: {self.error}" if is_news else None
+        is_open = self.error and not (self.cancelled or self.dismissed)
+        return f"The last replay failed: {self.error}" if is_open else None
 
 
 class Status(Struct, frozen=True):

@@ -39,14 +39,14 @@ def _writing() -> Iterator[None]:
         ) from error
 
 
-class _Tray:
+class _ScratchFile:
     """The file that both processes hold. They take turns with it."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
 
     @classmethod
-    def create(cls, folder: Path | None) -> "_Tray":
+    def create(cls, folder: Path | None) -> "_ScratchFile":
         with _writing():
             # It may have been wiped since the worker started.
             if folder:
@@ -74,7 +74,7 @@ class Inducer:
     def __init__(self, folder: Path | None = None, niceness: int = 0) -> None:
         self._folder, self._niceness = folder, niceness
         self._process: asyncio.subprocess.Process | None = None
-        self._tray = _Tray(-1)
+        self._scratch = _ScratchFile(-1)
         self._busy = asyncio.Lock()
 
     @property
@@ -87,9 +87,9 @@ class Inducer:
 
     async def _running(self) -> asyncio.subprocess.Process:
         if self._process is None or self._process.returncode is not None:
-            if self._tray.descriptor < 0:
-                self._tray = _Tray.create(self._folder)
-            pipe, shared = asyncio.subprocess.PIPE, self._tray.descriptor
+            if self._scratch.descriptor < 0:
+                self._scratch = _ScratchFile.create(self._folder)
+            pipe, shared = asyncio.subprocess.PIPE, self._scratch.descriptor
             command = sys.executable, "-P", "-m", __name__, str(shared), str(self._niceness)
             self._process = await asyncio.create_subprocess_exec(
                 *command, stdin=pipe, stdout=pipe, pass_fds=[shared]
@@ -97,9 +97,9 @@ class Inducer:
         return self._process
 
     async def stop(self) -> None:
-        process, self._process, tray, self._tray = self._process, None, self._tray, _Tray(-1)
-        if tray.descriptor >= 0:
-            os.close(tray.descriptor)
+        process, self._process, scratch, self._scratch = self._process, None, self._scratch, _ScratchFile(-1)
+        if scratch.descriptor >= 0:
+            os.close(scratch.descriptor)
         if process:
             with suppress(ProcessLookupError):
                 process.kill()
@@ -114,12 +114,12 @@ class Inducer:
                 if shards:
                     async with aclosing(shards):
                         async for number, shard in shards:
-                            tables[number].append(self._tray.put(shard))
-                place = self._tray.put(msgspec.msgpack.encode((job, list(tables.values()))))
-                reply = msgspec.msgpack.decode(self._tray.get(await self._ask(process, place)), type=Reply)
+                            tables[number].append(self._scratch.put(shard))
+                place = self._scratch.put(msgspec.msgpack.encode((job, list(tables.values()))))
+                reply = msgspec.msgpack.decode(self._scratch.get(await self._ask(process, place)), type=Reply)
             finally:
                 if self.started:
-                    self._tray.clear()
+                    self._scratch.clear()
         if reply.error:
             raise AspectError(reply.error)
         return reply
@@ -143,22 +143,22 @@ class Inducer:
             raise
 
 
-def _answer(tray: _Tray, place: _Place) -> _Place:
+def _answer(scratch: _ScratchFile, place: _Place) -> _Place:
     try:
-        job, tables = msgspec.msgpack.decode(tray.get(place), type=tuple[Job, list[list[_Place]]])
-        reply = perform(job, [map(tray.get, table) for table in tables])
+        job, tables = msgspec.msgpack.decode(scratch.get(place), type=tuple[Job, list[list[_Place]]])
+        reply = perform(job, [map(scratch.get, table) for table in tables])
     except Exception as error:
         reply = Reply(error=str(error) if isinstance(error, AspectError) else f"{error!r}.")
     # The shards make room, so that a full disk can be reported.
-    tray.clear()
+    scratch.clear()
     try:
-        return tray.put(msgspec.msgpack.encode(reply))
+        return scratch.put(msgspec.msgpack.encode(reply))
     except AspectError as error:
-        tray.clear()
-        return tray.put(msgspec.msgpack.encode(Reply(error=str(error))))
+        scratch.clear()
+        return scratch.put(msgspec.msgpack.encode(Reply(error=str(error))))
 
 
-def _serve(tray: _Tray, niceness: int) -> None:
+def _serve(scratch: _ScratchFile, niceness: int) -> None:
     # Ctrl-C reaches the whole process group; the worker decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(niceness)
@@ -169,7 +169,7 @@ def _serve(tray: _Tray, niceness: int) -> None:
     gc.freeze()
     gc.disable()
     while asked := jobs.read(_PLACE.size):
-        place = _answer(tray, _PLACE.unpack(asked))
+        place = _answer(scratch, _PLACE.unpack(asked))
         try:
             replies.write(_PLACE.pack(*place))
             replies.flush()
@@ -179,4 +179,4 @@ def _serve(tray: _Tray, niceness: int) -> None:
 
 
 if __name__ == "__main__":
-    _serve(_Tray(int(sys.argv[1])), int(sys.argv[2]))
+    _serve(_ScratchFile(int(sys.argv[1])), int(sys.argv[2]))

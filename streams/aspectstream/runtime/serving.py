@@ -28,11 +28,11 @@ T = TypeVar("T")
 
 
 class Served(NamedTuple):
-    """`judge` is the same number for all that give the same answers."""
+    """`fingerprint` is the same for all models and settings that give the same answers."""
 
     extractor: Extractor
     entry: Version | None
-    judge: int
+    fingerprint: int
 
     @property
     def stage(self) -> Stage:
@@ -125,7 +125,7 @@ class Serving:
         version, min_score = entry.version if entry else 0, self._link.settings.min_score
         try:
             extractor = Extractor(model, self.analyser, version=version, min_score=min_score)
-            return Served(extractor, entry, _judge(extractor, self._link.settings))
+            return Served(extractor, entry, _fingerprint(extractor, self._link.settings))
         except Exception as error:
             if entry is None:
                 raise
@@ -135,7 +135,7 @@ class Serving:
             ) from error
 
 
-def _judge(extractor: Extractor, settings: Settings) -> int:
+def _fingerprint(extractor: Extractor, settings: Settings) -> int:
     setup = [getattr(settings, name) for name in ("spacy_model", "documents", *MAPPING_SETTINGS)]
     return int.from_bytes(
         hashlib.blake2b(repr((extractor.fingerprint, setup)).encode(), digest_size=7).digest()

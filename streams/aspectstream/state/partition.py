@@ -39,9 +39,9 @@ _SCHEMA = f"""
 PRAGMA journal_mode = OFF;
 CREATE TABLE rows (
     id BLOB UNIQUE, domain TEXT, stage INTEGER, timestamp INTEGER, asked INTEGER,
-    source INTEGER, place INTEGER, judge INTEGER, row BLOB
+    source INTEGER, place INTEGER, fingerprint INTEGER, row BLOB
 );
-CREATE INDEX places ON rows (domain, source, place, judge, stage) WHERE stage <= {Stage.FINAL};
+CREATE INDEX places ON rows (domain, source, place, fingerprint, stage) WHERE stage <= {Stage.FINAL};
 CREATE INDEX unfinished ON rows (domain, stage) WHERE stage < {Stage.FINAL} AND NOT asked;
 CREATE INDEX ages ON rows (timestamp) WHERE stage <= {Stage.FINAL} AND NOT asked;
 CREATE INDEX taken ON rows (asked) WHERE asked;
@@ -69,7 +69,7 @@ class Partition:
         self.restored = self.epoch = 0
         self.suspects: set[bytes] = set()
         self._counted = counted
-        self._judged: Counter[tuple[str, int, bool]] = Counter()
+        self._checked: Counter[tuple[str, int, bool]] = Counter()
         self._numbers: dict[str, int] = {}
         self._pending: dict[str, Counts] = defaultdict(dict)
         self._readers = self._unwritten_rows = 0
@@ -127,14 +127,14 @@ class Partition:
         return self._take(f"stage <= {Stage.FINAL} AND timestamp < ?", timestamp, limit)
 
     def stale(
-        self, domain: str, judge: int, least: Stage, after: tuple[int, int], limit: int
+        self, domain: str, fingerprint: int, least: Stage, after: tuple[int, int], limit: int
     ) -> list[tuple[bytes, Row]]:
-        """Rows that another judge checked last, in their input's order from a partition and an offset on."""
+        """Rows that another model checked last, in their input's order from a partition and an offset on."""
         query = (
             f"SELECT id, row FROM rows INDEXED BY places WHERE stage <= {Stage.FINAL} AND domain = ? "
-            "AND (source, place) > (?, ?) AND judge != ? AND stage >= ? ORDER BY source, place LIMIT ?"
+            "AND (source, place) > (?, ?) AND fingerprint != ? AND stage >= ? ORDER BY source, place LIMIT ?"
         )
-        found = self._db.execute(query, (domain, *after, judge, int(least), limit))
+        found = self._db.execute(query, (domain, *after, fingerprint, int(least), limit))
         return [(id, decode(row, Row)) for id, row in found]
 
     def newest(self, domain: str, limit: int) -> list[Position]:
@@ -148,9 +148,9 @@ class Partition:
             found += [Position(*row) for row in self._db.execute(last, (domain, source, limit))]
         return heapq.nlargest(limit, found, key=lambda at: (at.timestamp, at.offset, at.partition))
 
-    def checked(self, domain: str, judge: int) -> tuple[int, int]:
-        """How many live rows this judge has answered, and how many it could not read again."""
-        return self._judged[domain, judge, True], self._judged[domain, judge, False]
+    def checked(self, domain: str, fingerprint: int) -> tuple[int, int]:
+        """How many live rows this model has answered, and how many it could not read again."""
+        return self._checked[domain, fingerprint, True], self._checked[domain, fingerprint, False]
 
     def release_taken(self) -> None:
         """Hand out again what was taken, and perhaps never sent."""
@@ -201,18 +201,18 @@ class Partition:
             self._tally(row, 1, recount)
         if held and held.live:
             self._tally(held, -1, recount)
-        at = row.position
+        at, fingerprint = row.position, row.model_fingerprint
         self._db.execute(
             "REPLACE INTO rows VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?)",
-            (id, row.domain, int(row.stage), at.timestamp, at.partition, at.offset, row.judge, encode(row)),
+            (id, row.domain, int(row.stage), at.timestamp, at.partition, at.offset, fingerprint, encode(row)),
         )
 
     def _tally(self, row: Row, sign: int, recount: bool) -> None:
         tally = self.tallies.get(row.domain) or self.tallies.setdefault(row.domain, RowTally())
         tally.stages[row.stage] += sign
-        self._judged[judged := (row.domain, row.judge, row.said is not None)] += sign
-        if not self._judged[judged]:
-            del self._judged[judged]
+        self._checked[key := (row.domain, row.model_fingerprint, row.output_digest is not None)] += sign
+        if not self._checked[key]:
+            del self._checked[key]
         if recount:
             # Never zero for a row, so that the sum is zero only for no rows.
             tally.checksum += sign * (zlib.crc32(row.payload) + 1)

@@ -33,11 +33,11 @@ class Stage(IntEnum):
     EXPIRED = 5
 
 
-class Said(Struct, frozen=True, array_like=True):
-    """Digests of a listing's events: without their `scores` and with. Their model knew so many `listings`."""
+class OutputDigest(Struct, frozen=True, array_like=True):
+    """Hashes of a listing's events. `listings` is how many their model was induced from."""
 
-    substance: bytes
-    scores: bytes
+    without_scores: bytes
+    with_scores: bytes
     listings: int
 
 
@@ -49,8 +49,9 @@ class Row(Struct, frozen=True, array_like=True, omit_defaults=True):
     a release that kept none. There is a `history` once the position alone does not tell it.
     `refused` says that this version has had a dead letter since its last events.
     `waiting` is the key and value of a version that cannot be analysed until its pipeline is fetched.
-    `judge` stands for the model and settings that last checked it, and `said` for its last events.
-    With a judge and nothing said, that judge could not read the listing again.
+    `model_fingerprint` stands for the model and settings that last checked it, and `output_digest` for
+    its last events. A fingerprint with no output digest means that the listing's record was gone, or
+    was refused, when it was refreshed.
     """
 
     sequence: int
@@ -62,8 +63,8 @@ class Row(Struct, frozen=True, array_like=True, omit_defaults=True):
     history: History | None = None
     refused: bool = False
     waiting: tuple[bytes | None, bytes] | None = None
-    judge: int = 0
-    said: Said | None = None
+    model_fingerprint: int = 0
+    output_digest: OutputDigest | None = None
 
     @property
     def live(self) -> bool:

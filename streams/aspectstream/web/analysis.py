@@ -10,7 +10,7 @@ from aspectmodels.core.records import Listing
 from aspectmodels.model import DomainModel
 from aspectmodels.terms.reports.wording import describe, explanation, reason
 from aspectstream.web.host import Apply, Host
-from aspectstream.web.turnstile import Turnstile
+from aspectstream.web.rate_limiter import RateLimiter
 
 # The stream's batches take their turns between ours.
 _BATCH_LISTINGS = 50
@@ -50,17 +50,17 @@ def explained(validation: Validation, lang: str) -> ExplainedValidation:
 class Analyst:
     def __init__(self, worker: Host) -> None:
         self._worker = worker
-        self._turnstile = Turnstile(rest=2)
+        self._limiter = RateLimiter(rest=2)
 
     async def analyse(self, listings: Sequence[Listing], model: DomainModel | None = None) -> list[Analysis]:
         """By `model`, or else by the ones that serve."""
         apply: Apply = self._worker.analyse
         if model:
-            async with self._turnstile.turn():
+            async with self._limiter.acquire():
                 apply = await self._worker.applying(model)
         outcomes = []
         for start in range(0, len(listings), _BATCH_LISTINGS):
-            async with self._turnstile.turn():
+            async with self._limiter.acquire():
                 outcomes += await apply(listings[start : start + _BATCH_LISTINGS])
         return [
             Analysis(

@@ -12,9 +12,9 @@ from aspectmodels.core.errors import BadRecordError
 from aspectstream.cluster.link import Link
 from aspectstream.cluster.resubmission import resubmit
 from aspectstream.topics import DEAD_LETTERS, LABELS, LISTINGS
+from aspectstream.web.rate_limiter import RateLimiter
 from aspectstream.web.responses import RequestError
 from aspectstream.web.topic_reader import TopicReader
-from aspectstream.web.turnstile import Turnstile
 from aspectstream.wire.dead_letters import Refusal
 from aspectstream.wire.decoding import Content, pairs
 from aspectstream.wire.registry.readers import RegistryProblem
@@ -93,7 +93,7 @@ class DeadLetters:
         self._reader = reader
         self._kept: dict[int, deque[Filed]] = {}
         # Two at once would each find the records not yet sent.
-        self._resubmissions = Turnstile(rest=1)
+        self._resubmissions = RateLimiter(rest=1)
 
     async def page(self, query: LetterQuery) -> DeadLetterPage:
         held = await self._read_on()
@@ -107,7 +107,7 @@ class DeadLetters:
             own = (each.letter for kept in self._kept.values() for each in _about(kept, id))
             only = {(letter.topic, letter.partition, letter.offset) for letter in own}
         reasons = () if reason is None else (reason,)
-        async with self._resubmissions.turn():
+        async with self._resubmissions.acquire():
             outcomes = await resubmit(self._link, reasons, dry_run=dry_run, only=only, decodable=True)
         return {name: outcomes[name] for name in _OUTCOMES}
 

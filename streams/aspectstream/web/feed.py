@@ -69,14 +69,14 @@ class FeedPage(Struct, frozen=True):
     updated: list[FeedListing]
 
 
-class Sighting(NamedTuple):
+class FeedEvent(NamedTuple):
     record: ConsumerRecord
     event: AspectEvent
 
 
-class FeedNews(NamedTuple):
-    new: list[Sighting]
-    updated: list[Sighting]
+class FeedChanges(NamedTuple):
+    new: list[FeedEvent]
+    updated: list[FeedEvent]
     gone: list[str]
 
 
@@ -85,7 +85,7 @@ async def read_feed(cluster: Cluster, reader: TopicReader, query: FeedQuery) -> 
     async with reader.open() as topics:
         unread = await topics.offsets(ASPECTS, after)
         followed = await _follow(topics, unread, query) if after else None
-        new, updated, gone = followed or FeedNews(await _sample(topics, unread, query), [], [])
+        new, updated, gone = followed or FeedChanges(await _sample(topics, unread, query), [], [])
         places = [_place(record) for record, _ in new + updated]
         sources = await topics.fetch(LISTINGS, places) if places else {}
     # A filter reaches far back, past windows that may hold a deletion.
@@ -93,52 +93,52 @@ async def read_feed(cluster: Cluster, reader: TopicReader, query: FeedQuery) -> 
         new = await _still_live(cluster, new)
     listings = dict(zip(sources, await reader.decoder.listings(sources.values()), strict=True))
 
-    def joined(sightings: list[Sighting]) -> list[FeedListing]:
-        rows = [_join(*each, sources, listings) for each in sightings]
+    def joined(events: list[FeedEvent]) -> list[FeedListing]:
+        rows = [_join(*each, sources, listings) for each in events]
         return sorted(rows, key=lambda row: row.arrived, reverse=True)
 
     cursor = ".".join(str(unread[partition].stop) for partition in sorted(unread))
     return FeedPage(joined(new), cursor, followed is not None, gone, joined(updated))
 
 
-def news_in(records: Collection[ConsumerRecord], query: FeedQuery) -> FeedNews:
+def changes_in(records: Collection[ConsumerRecord], query: FeedQuery) -> FeedChanges:
     """What these events, each partition's in order, mean for a feed. One emitted again is no arrival."""
     arrivals = {record.key: (record.timestamp, record.offset) for record in records if not _is_again(record)}
     last = {record.key: record for record in records if record.key}
-    news, shown = FeedNews([], [], []), set(query.shown.split(","))
+    changes, shown = FeedChanges([], [], []), set(query.shown.split(","))
     for key in sorted(last, key=lambda key: arrivals.get(key, (0, 0)), reverse=True):
         record, id = last[key], key.decode(errors="replace")
         if key in arrivals:
-            news.gone.append(id)
-            if len(news.new) < PAGE_LISTINGS and (event := _matching(record, query)):
-                news.new.append(Sighting(record, event))
+            changes.gone.append(id)
+            if len(changes.new) < PAGE_LISTINGS and (event := _matching(record, query)):
+                changes.new.append(FeedEvent(record, event))
         elif _source(record) in shown:
             if event := _matching(record, query):
-                news.updated.append(Sighting(record, event))
+                changes.updated.append(FeedEvent(record, event))
             else:
-                news.gone.append(id)
-    return news
+                changes.gone.append(id)
+    return changes
 
 
-async def _follow(topics: Topics, unread: PartitionRanges, query: FeedQuery) -> FeedNews | None:
+async def _follow(topics: Topics, unread: PartitionRanges, query: FeedQuery) -> FeedChanges | None:
     if sum(map(len, unread.values())) > MAX_FOLLOWED:
         return None
     records = await topics.read(ASPECTS, unread)
     is_whole = sum(record.serialized_value_size for record in records) < MAX_READ_BYTES
-    return news_in(records, query) if is_whole else None
+    return changes_in(records, query) if is_whole else None
 
 
-async def _sample(topics: Topics, unread: PartitionRanges, query: FeedQuery) -> list[Sighting]:
+async def _sample(topics: Topics, unread: PartitionRanges, query: FeedQuery) -> list[FeedEvent]:
     found = []
     async for record in topics.sample(ASPECTS, unread):
         if event := _matching(record, query):
-            found.append(Sighting(record, event))
+            found.append(FeedEvent(record, event))
         if len(found) == PAGE_LISTINGS:
             break
     return found
 
 
-async def _still_live(cluster: Cluster, found: list[Sighting]) -> list[Sighting]:
+async def _still_live(cluster: Cluster, found: list[FeedEvent]) -> list[FeedEvent]:
     """All of them, if an owner does not answer."""
     with suppress(TimeoutError):
         async with asyncio.timeout(_LOCATE_SECONDS):

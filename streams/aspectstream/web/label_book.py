@@ -15,7 +15,7 @@ from aspectstream.kafka.transfer import scan
 from aspectstream.state.control import RowTally
 from aspectstream.state.rows import Row, decode, unpack
 from aspectstream.topics import LABELS, LABELS_TABLE, LABELS_WORK
-from aspectstream.web.turnstile import Turnstile
+from aspectstream.web.rate_limiter import RateLimiter
 
 PAGE_LABELS = 50
 PAGE_CHARS = 100_000
@@ -106,14 +106,14 @@ class LabelIndex:
 class LabelBook:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._turnstile = Turnstile(rest=1)
+        self._limiter = RateLimiter(rest=1)
         self._index = LabelIndex()
         self._expires = 0.0
 
     async def read(self) -> tuple[Mapping[str, StoredLabel], bool]:
         """The labels by id, and whether all that was published before this call is among them."""
         settled = await self._settle()
-        async with self._turnstile.turn():
+        async with self._limiter.acquire():
             first, end = (await self._cluster.extents(LABELS_TABLE)).get((LABELS_TABLE, 0), (0, 0))
             if end < self._index.position or self._expires < time.monotonic():
                 self._index = LabelIndex()

@@ -10,9 +10,9 @@ from aspectmodels.terms.reports.summary import CandidateSummary, candidates
 from aspectmodels.vocabulary import HeadEntry, ModelDiff, diff, vocabulary
 from aspectstream.cluster.client import Cluster
 from aspectstream.web.overview import Monitor
+from aspectstream.web.rate_limiter import RateLimiter
 from aspectstream.web.requests import query_of
 from aspectstream.web.responses import RequestError
-from aspectstream.web.turnstile import Turnstile
 
 _REPORTS_KEPT = 3
 
@@ -33,7 +33,7 @@ class Reports:
     def __init__(self, cluster: Cluster, monitor: Monitor) -> None:
         self._cluster = cluster
         self._monitor = monitor
-        self._turnstile = Turnstile(rest=2)
+        self._limiter = RateLimiter(rest=2)
         self._kept: dict[tuple[str, int], ModelReport] = {}
 
     def version(self, query: ModelQuery) -> int:
@@ -51,7 +51,7 @@ class Reports:
         if version not in (entry.version for entry in self._cluster.versions(domain)):
             raise RequestError(404, "not_found", "There is no such model. /api/models lists those kept.")
         self._kept = {key: kept for key, kept in self._kept.items() if self._cluster.versions(key[0])}
-        async with self._turnstile.turn():
+        async with self._limiter.acquire():
             report = self._kept.pop((domain, version), None)
             if report is None:
                 report = await asyncio.to_thread(_report, version, await self._cluster.model(domain, version))
@@ -62,7 +62,7 @@ class Reports:
 
     async def changes(self, domain: str, since: int, version: int) -> ModelDiff:
         old, new = await self.of(domain, since), await self.of(domain, version)
-        async with self._turnstile.turn():
+        async with self._limiter.acquire():
             return await asyncio.to_thread(diff, old.model, new.model)
 
 

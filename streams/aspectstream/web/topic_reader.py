@@ -11,7 +11,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aspectstream import topics
 from aspectstream.kafka import clients
 from aspectstream.settings import Settings
-from aspectstream.web.turnstile import Turnstile
+from aspectstream.web.rate_limiter import RateLimiter
 from aspectstream.wire.decoding import InputDecoder
 
 # Each partition's offsets.
@@ -124,14 +124,14 @@ class TopicReader:
     def __init__(self, settings: Settings, decoder: InputDecoder) -> None:
         self.decoder = decoder
         self._settings = settings
-        self._turnstile = Turnstile(rest=4)
+        self._limiter = RateLimiter(rest=4)
         self._connection = AsyncExitStack()
         self._topics: Topics | None = None
         self._expires = 0.0
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Topics]:
-        async with self._turnstile.turn():
+        async with self._limiter.acquire():
             try:
                 async with asyncio.timeout(_TURN_SECONDS):
                     if self._topics is None or time.monotonic() > self._expires:

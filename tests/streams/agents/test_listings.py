@@ -19,7 +19,7 @@ from aspectstream.runtime.context import Lane
 from aspectstream.runtime.notices import Notices
 from aspectstream.settings import Settings
 from aspectstream.state.partition import Partition
-from aspectstream.state.rows import Row, Said, Stage, pack, unpack
+from aspectstream.state.rows import OutputDigest, Row, Stage, pack, unpack
 from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.wire.decoding import InputDecoder
@@ -45,7 +45,7 @@ class Stream:
         self.table, self.sent, self.offset = Partition(counted=True), [], 0
         self.fails = None
         self.decoder = InputDecoder(Settings())
-        self.judge, self.answers = 1, {}
+        self.fingerprint, self.answers = 1, {}
         self.context = SimpleNamespace(
             settings=Settings(),
             metrics=Metrics(),
@@ -107,13 +107,13 @@ def analysis_is_the_text():
                 x.domain,
                 pack({x.text: 1}),
                 Stage.FINAL,
-                said,
+                answer,
                 b"{}",
-                judge=stream.judge,
-                said=Said(said, b"", 1),
+                model_fingerprint=stream.fingerprint,
+                output_digest=OutputDigest(answer, b"", 1),
             )
             for x in batch
-            for said in [stream.answers.get(x.text, x.text).encode()]
+            for answer in [stream.answers.get(x.text, x.text).encode()]
         ]
 
     with pytest.MonkeyPatch.context() as patch:
@@ -260,12 +260,12 @@ def test_only_an_id_on_several_partitions_with_no_revision_is_warned_of():
 
 def refreshed(stream, record, answer, tenure="now"):
     """Under a new model, which gives this answer."""
-    stream.judge, stream.answers = stream.judge + 1, {record.text: answer}
+    stream.fingerprint, stream.answers = stream.fingerprint + 1, {record.text: answer}
     return stream.do(Op.AGAIN, record, refresh=tenure)
 
 
 def stale(stream):
-    return [id for id, _ in stream.table.stale("default", stream.judge, Stage.FINAL, (-1, -1), 9)]
+    return [id for id, _ in stream.table.stale("default", stream.fingerprint, Stage.FINAL, (-1, -1), 9)]
 
 
 def test_a_refresh_emits_only_another_answer_and_notes_who_checked():
@@ -273,11 +273,11 @@ def test_a_refresh_emits_only_another_answer_and_notes_who_checked():
     stream = Stream().do(Op.LIVE, record)
     changes = stream.table.tallies["default"].changes
     for answer in ("flat", "FLAT", "FLAT", "flat"):
-        stream.judge += 1
+        stream.fingerprint += 1
         assert stale(stream) == [b"a"]
         assert stale(refreshed(stream, record, answer)) == []
     assert stream.events() == ["flat", "FLAT", "flat"]
-    assert stream.table.checked("default", stream.judge) == (1, 0)
+    assert stream.table.checked("default", stream.fingerprint) == (1, 0)
     assert stream.table.tallies["default"].changes == changes, "That would start another induction."
 
 
@@ -308,7 +308,7 @@ def test_only_a_repeated_event_has_a_cause_and_counts_as_read_again():
 def test_a_listing_whose_record_is_gone_is_counted_as_such_and_not_asked_for_again():
     stream = refreshed(Stream().do(Op.LIVE, Record(0, 0, 0, "flat")), Record(0, 0, 0, None), "")
     assert (stream.events(), stale(stream)) == (["flat"], [])
-    assert stream.table.checked("default", stream.judge) == (0, 1)
+    assert stream.table.checked("default", stream.fingerprint) == (0, 1)
 
 
 def test_a_replay_moves_a_listing_to_the_domain_that_new_settings_give_it():

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from aspectstream.settings import Settings
-from aspectstream.web.feed import MAX_FOLLOWED, PAGE_LISTINGS, FeedQuery, news_in, read_feed
+from aspectstream.web.feed import MAX_FOLLOWED, PAGE_LISTINGS, FeedQuery, changes_in, read_feed
 from aspectstream.web.topic_reader import Topics
 from aspectstream.wire.decoding import InputDecoder
 
@@ -28,7 +28,7 @@ def event(offset, id, source, *, domain="homes", cause=None):
 
 
 def summary(records, **query):
-    new, updated, gone = news_in(records, FeedQuery(**query))
+    new, updated, gone = changes_in(records, FeedQuery(**query))
     ids = ([(each.event.id, each.event.model.version) for each in part] for part in (new, updated))
     return *ids, sorted(gone)
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from aspectstream.agents.oversights import Oversights
+from aspectstream.agents.mapping_warnings import MappingWarnings
 from aspectstream.runtime.notices import Notices
 from aspectstream.settings import Settings
 from aspectstream.wire.decoding import Content, InputDecoder
@@ -25,9 +25,9 @@ def warnings(records, **settings):
     settings = Settings(**settings)
     cluster = SimpleNamespace(decoder=InputDecoder(settings))
     context = SimpleNamespace(settings=settings, cluster=cluster, notices=Notices(), topic=settings.topic)
-    oversights = Oversights(context)
+    mapping_warnings = MappingWarnings(context)
     for record in records:
-        oversights.look_at([Content(Key(), record)])
+        mapping_warnings.inspect([Content(Key(), record)])
     return context.notices.current()
 
 

@@ -30,8 +30,8 @@ class Commentary:
     def hear(self, event: AspectEvent | TermEvent) -> None:
         if event.model.version > self._versions.get(event.domain, 0):
             self._versions[event.domain] = event.model.version
-            news = f"New model: {printable(event.domain)}, version {event.model.version}\n"
-            self._console.print(news, style="bold yellow")
+            line = f"New model: {printable(event.domain)}, version {event.model.version}\n"
+            self._console.print(line, style="bold yellow")
         if (overdue := time.monotonic() - self._due[type(event)]) < 0:
             return
         if isinstance(event, AspectEvent):

@@ -113,8 +113,8 @@ export function replayPanel(signal) {
     if (!replay || replay.dismissed) return show(null);
     if (replay.running) watched.add(replay.id);
     const failed = replay.error && !replay.cancelled;
-    const isNews = failed || watched.has(replay.id) || time - replay.started < RECENT_SECONDS;
-    show(isNews && replay, pinsOver(replay.versions, domains));
+    const isRelevant = failed || watched.has(replay.id) || time - replay.started < RECENT_SECONDS;
+    show(isRelevant && replay, pinsOver(replay.versions, domains));
   });
   return element;
 }

@@ -6,13 +6,13 @@ from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Extractor
 from aspectmodels.model import DomainModel
 from aspectmodels.pipelines import create_analyser
-from aspectstream.agents.news import is_news, said
+from aspectstream.agents.change_detection import has_changed, output_digest
 
 VERDICT = Validation("table", "table", 4, 9, "term", 0.9, "weak", ())
 
 
 @pytest.fixture(scope="module")
-def news():
+def changed():
     extractor = Extractor(DomainModel.blank("default"), create_analyser(), version=1)
     (first,) = extractor.process([Listing("a", "Oak table with two drawers")])
 
@@ -21,18 +21,20 @@ def news():
         terms = replace(first.terms, validations=(replace(VERDICT, **dict(verdict)),))
         return replace(first, aspects=replace(first.aspects, aspects=aspects, **event), terms=terms)
 
-    return lambda listings, document=b"", **changes: is_news(
-        said(outcome(), b"", 1000), said(outcome(**changes), document, listings)
+    return lambda listings, document=b"", **changes: has_changed(
+        output_digest(outcome(), b"", 1000), output_digest(outcome(**changes), document, listings)
     )
 
 
-def test_a_new_number_or_other_evidence_for_the_same_verdict_is_never_news(news):
-    assert not news(9000, event_id="a-2", model=ModelRef(2, True), verdict={"score": 0.8, "basis": "labels"})
+def test_a_new_number_or_other_evidence_for_the_same_verdict_is_never_a_change(changed):
+    assert not changed(
+        9000, event_id="a-2", model=ModelRef(2, True), verdict={"score": 0.8, "basis": "labels"}
+    )
 
 
 @pytest.mark.parametrize("aspect", [{"score": 0.123}, {"pattern": '<{"a", b}, table>'}])
-def test_a_score_alone_is_news_only_from_another_corpus(news, aspect):
-    assert [news(listings, aspect=aspect) for listings in (950, 951, 1049, 1050)] == [
+def test_a_score_alone_is_a_change_only_from_another_corpus(changed, aspect):
+    assert [changed(listings, aspect=aspect) for listings in (950, 951, 1049, 1050)] == [
         True,
         False,
         False,
@@ -40,6 +42,8 @@ def test_a_score_alone_is_news_only_from_another_corpus(news, aspect):
     ]
 
 
-def test_anything_else_is_news_at_once(news):
-    assert news(1000, aspect={"label": "DESK"}) and news(1000, aspect={"status": "faulty"})
-    assert news(1000, verdict={"verdict": "non_term"}) and news(1000, facets=None) and news(1000, b"{}")
+def test_anything_else_is_a_change_at_once(changed):
+    assert changed(1000, aspect={"label": "DESK"}) and changed(1000, aspect={"status": "faulty"})
+    assert (
+        changed(1000, verdict={"verdict": "non_term"}) and changed(1000, facets=None) and changed(1000, b"{}")
+    )

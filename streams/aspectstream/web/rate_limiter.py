@@ -11,7 +11,7 @@ MAX_WAITING = 16
 MAX_REST_SECONDS = 1.0
 
 
-class Turnstile:
+class RateLimiter:
     """Admits one job at a time, and then rests for `rest` times as long as the job took."""
 
     def __init__(self, rest: float) -> None:
@@ -21,7 +21,7 @@ class Turnstile:
         self._opens_at = 0.0
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def acquire(self) -> AsyncIterator[None]:
         if self._jobs > MAX_WAITING:
             raise RequestError(429, "busy", f"{MAX_WAITING} requests are already waiting. Try again shortly.")
         self._jobs += 1

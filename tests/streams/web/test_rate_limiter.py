@@ -1,14 +1,14 @@
 import asyncio
 
+from aspectstream.web.rate_limiter import MAX_WAITING, RateLimiter
 from aspectstream.web.responses import RequestError
-from aspectstream.web.turnstile import MAX_WAITING, Turnstile
 
 
 def test_jobs_run_one_at_a_time_and_a_crowd_is_refused():
-    turnstile, steps = Turnstile(rest=0), []
+    limiter, steps = RateLimiter(rest=0), []
 
     async def job():
-        async with turnstile.turn():
+        async with limiter.acquire():
             steps.append("in")
             await asyncio.sleep(0)
             steps.append("out")

@@ -1,4 +1,4 @@
-"""Warnings of what most listings hold and the worker does not read, or that it looks for in vain."""
+"""Warns of fields that most listings have and no flag maps, and of mapped fields that none has."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,16 +18,16 @@ RECORDS_BETWEEN_SURVEYS = 10_000
 SHOWN_FIELDS = 5
 
 
-class Oversights:
-    """Each is said once, as the user may mean it."""
+class MappingWarnings:
+    """Each warning is given once, because the mapping may be deliberate."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._survey = Survey(context.settings)
         self._seen = 0
-        self._said: set[object] = set()
+        self._reported: set[object] = set()
 
-    def look_at(self, contents: Iterable[Content | BadRecordError]) -> None:
+    def inspect(self, contents: Iterable[Content | BadRecordError]) -> None:
         survey, before = self._survey, self._survey.records
         for content in contents:
             self._seen += 1
@@ -38,8 +38,8 @@ class Oversights:
                         survey.add(content.key, change.row)
         if survey.records > before and survey.records >= LEAST_RECORDS:
             for subjects, sentence in self._warnings():
-                if not self._said.issuperset(subjects):
-                    self._said.update(subjects)
+                if not self._reported.issuperset(subjects):
+                    self._reported.update(subjects)
                     self._context.notices.add(sentence, RECENT_SECONDS)
         if self._seen >= RECORDS_BETWEEN_SURVEYS:
             self._survey, self._seen = Survey(self._context.settings), 0
