@@ -31,6 +31,7 @@ from aspectstream.kafka.preflight import prepare_topics
 from aspectstream.kafka.problems import KafkaProblem, explained
 from aspectstream.leader import tidying
 from aspectstream.leader.induction import Induction
+from aspectstream.leader.missing_facets import MissingFacets
 from aspectstream.leader.replay import run_replays
 from aspectstream.logs import configure_logging
 from aspectstream.metrics import Metrics
@@ -74,6 +75,7 @@ class Worker:
             create_lane(app, "labels", topics.LABELS_WORK, topics.LABELS_TABLE),
         )
         self._induction = Induction(self._context)
+        self._missing_facets = MissingFacets(self._context, self._induction.maker.overrides)
         self._refresher = Refresher(self._context)
         self._loaded = False
         add_agents(app, self._context)
@@ -205,11 +207,19 @@ class Worker:
                     errors=summary[3],
                     problem=self.problem(),
                     activity=self.metrics.activity(),
-                    warnings=self._context.notices.current() + (serving.warnings() if self._loaded else []),
+                    warnings=self._warnings(),
                 )
                 await self.cluster.send([post(self.id, heartbeat)])
                 last, sent, self._heard = summary, now, time.time()
             await asyncio.sleep(HEARTBEAT_SECONDS / 10)
+
+    def _warnings(self) -> list[str]:
+        warnings = self._context.notices.current()
+        if self._loaded:
+            warnings += self._context.serving.warnings()
+        if self._owned(topics.LABELS_WORK):
+            warnings += self._missing_facets.warnings()
+        return warnings
 
     async def _watch(self) -> None:
         """The topics, and the lag in them."""

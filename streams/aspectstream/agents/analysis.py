@@ -9,7 +9,7 @@ from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Listing
 from aspectmodels.extractor import Outcome
-from aspectmodels.learner import count_listings, count_spellings
+from aspectmodels.learner import RULES, count_listings, count_spellings
 from aspectmodels.text.analyser import Analyser
 from aspectstream.agents.change_detection import output_digest
 from aspectstream.runtime.serving import Served
@@ -18,7 +18,7 @@ from aspectstream.topics import MAX_RECORD_BYTES
 
 
 class AnalysedListing(NamedTuple):
-    """`payload` is the listing's packed counts. The passes of a replay that only count fill no more."""
+    """`payload` is the listing's packed counts, by this `reader`. A replay's counting passes fill no more."""
 
     domain: str
     payload: bytes
@@ -31,6 +31,7 @@ class AnalysedListing(NamedTuple):
     document: bytes = b""
     model_fingerprint: int = 0
     output_digest: OutputDigest | None = None
+    reader: int = 0
 
 
 def extract(
@@ -48,7 +49,7 @@ def recount(
 ) -> list[AnalysedListing]:
     counted = count_listings(analyser, listings, orthography, preset)
     return [
-        AnalysedListing(listing.domain, pack(counts))
+        AnalysedListing(listing.domain, pack(counts), reader=RULES[preset])
         for listing, counts in zip(listings, counted, strict=True)
     ]
 
@@ -73,12 +74,17 @@ def _encoded(outcome: Outcome, served: Served, document: bytes) -> AnalysedListi
             "event_too_large",
             f"Its event would have {size:,} bytes; the limit is {MAX_RECORD_BYTES:,}. Split the text.",
         )
-    bare = not outcome.aspects.aspects
-    heads = outcome.heads, outcome.unknown_heads
-    checked = (
-        served.fingerprint,
-        output_digest(outcome, document, served.entry.listings if served.entry else 0),
-    )
     return AnalysedListing(
-        outcome.aspects.domain, payload, served.stage, aspects, terms, bare, *heads, document, *checked
+        outcome.aspects.domain,
+        payload,
+        served.stage,
+        aspects,
+        terms,
+        bare=not outcome.aspects.aspects,
+        heads=outcome.heads,
+        unknown_heads=outcome.unknown_heads,
+        document=document,
+        model_fingerprint=served.fingerprint,
+        output_digest=output_digest(outcome, document, served.entry.listings if served.entry else 0),
+        reader=RULES[served.model.preset],
     )

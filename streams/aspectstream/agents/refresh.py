@@ -2,6 +2,7 @@
 
 The orders go through the work topic like any other, so none can overtake an update or a deletion.
 A row says which model last checked it, so a new owner goes on where the last one stopped.
+A row that another reader counted, as after an upgrade, is also counted again.
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import math
 import time
 from collections import defaultdict
 
+from aspectmodels.learner import RULES
 from aspectstream import topics
 from aspectstream.agents.refresh_pace import RefreshPace
 from aspectstream.agents.refresh_schedule import RefreshSchedule
@@ -16,7 +18,7 @@ from aspectstream.agents.sources import again, read_sources
 from aspectstream.kafka import clients
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import Freshness, RowTally
+from aspectstream.state.control import Freshness, Outdated, RowTally
 from aspectstream.state.partition import Partition
 from aspectstream.state.rows import Row
 from aspectstream.topics import Outgoing
@@ -57,12 +59,20 @@ class Refresher:
     def _plan(self) -> None:
         context, now = self._context, time.monotonic()
         tallies, stale = context.cluster.board.tallies(topics.LISTINGS_WORK), stale_listings(context)
+        to_recount = {
+            domain
+            for partition in context.listings.partitions.values()
+            for domain, rows in outdated(context, partition).items()
+            if rows.pending
+        }
         for domain in self._schedules.keys() - context.serving.entries.keys():
             del self._schedules[domain]
         for domain, entry in context.serving.entries.items():
             schedule, tally = self._schedules[domain], tallies.get(domain, RowTally())
             pinned = domain in context.cluster.catalogue.pins
-            schedule.observe(now, entry, tally, pinned=pinned, stale=bool(stale.get(domain)))
+            schedule.observe(
+                now, entry, tally, pinned=pinned, stale=bool(stale.get(domain)), recount=domain in to_recount
+            )
             if domain not in self._rounds and schedule.begin(now, tally.rows):
                 self._rounds[domain] = {}
 
@@ -106,6 +116,19 @@ def freshness(context: Context, partition: Partition) -> dict[str, Freshness]:
     for domain in partition.tallies:
         if entry := (served := context.serving[domain]).entry:
             found[domain] = Freshness(entry.version, *partition.checked(domain, served.fingerprint))
+    return found
+
+
+def outdated(context: Context, partition: Partition) -> dict[str, Outdated]:
+    found, settings = {}, context.settings
+    for domain in partition.tallies:
+        rows, unreachable = partition.outdated(domain, RULES[settings.preset])
+        if rows or unreachable:
+            served = context.serving[domain]
+            # A listing is counted under its model's preset, which may not be the workers'.
+            is_refreshed = settings.refresh_rate and served.entry and served.model.preset == settings.preset
+            pending = rows if is_refreshed else 0
+            found[domain] = Outdated(pending, rows - pending, unreachable)
     return found
 
 

@@ -36,8 +36,15 @@ class RefreshSchedule:
     _last_round: float | None = None
     _streak: int = 0
 
-    def observe(self, now: float, entry: Version, tally: RowTally, *, pinned: bool, stale: bool) -> None:
-        """`entry` is the serving version, and `tally` the whole domain's."""
+    def observe(
+        self, now: float, entry: Version, tally: RowTally, *, pinned: bool, stale: bool, recount: bool = False
+    ) -> None:
+        """`entry` is the serving version, and `tally` the whole domain's.
+
+        `recount` says that rows wait to be counted again. The next model waits for them, so they go first.
+        """
+        if recount and self._urgent_since is None:
+            self._urgent_since = now
         if (entry, pinned) != (self._entry, self._pinned):
             self._moved = now
             if self._is_by_user(entry, pinned):

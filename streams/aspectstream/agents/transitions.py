@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from aspectmodels.core.errors import BadRecordError
 from aspectmodels.downloads import DownloadError
+from aspectmodels.learner import RULES
 from aspectstream import topics
 from aspectstream.agents.analysis import AnalysedListing
 from aspectstream.agents.arrivals import Arrival
@@ -55,7 +56,8 @@ def _take_version(changes: Changes, task: Task, arrived: Arrival, result: Result
         changes.postpone(task, arrived, result.domain, pack({}))
     else:
         _emit(changes, task, result)
-        changes.take(task, arrived, result.domain, result.stage, result.payload)
+        changes.take(task, arrived, result.domain, result.stage)
+        _note_counts(changes, task, result)
         _note_answer(changes, task, result)
         changes.published.append(task.ticket.position.timestamp / 1000)
         changes.outcomes["processed"] += 1
@@ -75,7 +77,8 @@ def _end_wait(changes: Changes, task: Task, row: Row, result: Result) -> None:
     elif isinstance(result, AnalysedListing):
         _emit(changes, task, result)
         _note_answer(changes, task, result)
-        changes.amend(task, domain=result.domain, payload=result.payload, waiting=None)
+        _note_counts(changes, task, result)
+        changes.amend(task, waiting=None)
         changes.outcomes["processed"] += 1
 
 
@@ -89,9 +92,13 @@ def _revisit(changes: Changes, task: Task, row: Row, result: Result) -> None:
         result = None
     if op is Op.EXPIRE:
         changes.amend(task, domain="", stage=Stage.EXPIRED, payload=b"")
-    elif op in (Op.SPELL, Op.COUNT):
+    elif op is Op.SPELL:
+        # It replaces only the spellings, so the row keeps its reader.
         if result and (result.domain, result.payload) != (row.domain, row.payload):
             changes.amend(task, domain=result.domain, payload=result.payload)
+    elif op is Op.COUNT:
+        if result and (result.domain, result.payload, result.reader) != row.contribution:
+            _note_counts(changes, task, result)
     elif result:
         _answer_again(changes, task, row, result)
     elif not task.ticket.to_topic:
@@ -104,6 +111,9 @@ def _revisit(changes: Changes, task: Task, row: Row, result: Result) -> None:
 def _answer_again(changes: Changes, task: Task, row: Row, result: AnalysedListing) -> None:
     if row.refused:
         changes.amend(task, refused=False)
+    # A model of another preset counts with another reader, and must not undo what a replay counted.
+    if row.reader != result.reader == RULES[changes.context.settings.preset] and not task.ticket.to_topic:
+        _note_counts(changes, task, result)
     is_same = row.stage == result.stage and not has_changed(row.output_digest, result.output_digest)
     if task.ticket.refresh and is_same:
         changes.refreshed["unchanged"] += 1
@@ -117,7 +127,11 @@ def _answer_again(changes: Changes, task: Task, row: Row, result: AnalysedListin
     if not task.ticket.to_topic:
         _note_answer(changes, task, result)
         if result.domain != row.domain:  # --domain-field has changed
-            changes.amend(task, domain=result.domain, payload=result.payload)
+            _note_counts(changes, task, result)
+
+
+def _note_counts(changes: Changes, task: Task, result: AnalysedListing) -> None:
+    changes.amend(task, domain=result.domain, payload=result.payload, reader=result.reader)
 
 
 def _note_answer(changes: Changes, task: Task, result: AnalysedListing) -> None:

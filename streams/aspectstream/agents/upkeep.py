@@ -6,8 +6,10 @@ import logging
 import time
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from aspectstream import faults, topics
-from aspectstream.agents.refresh import freshness
+from aspectstream.agents.refresh import freshness, outdated
 from aspectstream.agents.sources import again, read_sources
 from aspectstream.cluster.status import CONSUMED
 from aspectstream.kafka import clients
@@ -75,8 +77,11 @@ async def post_reports(context: Context, tenure: Tenure) -> None:
             position = tenure.positions[context.cluster.partition(topic, number)]
             if topic in tables:
                 table = tables[topic][number]
-                fresh = freshness(context, table) if topic == topics.LISTINGS_WORK else {}
-                current = Report(position, table.tallies, logged=table.restored, fresh=fresh)
+                current = Report(position, table.tallies, logged=table.restored)
+                if topic == topics.LISTINGS_WORK:
+                    current = replace(
+                        current, fresh=freshness(context, table), outdated=outdated(context, table)
+                    )
             else:
                 current = Report(position, epoch=tenure.epochs[topic])
             if posted.get(name := f"{topic}/{number}") != current:

@@ -1,6 +1,6 @@
 """The whole cluster at a glance, from the notes that its workers leave in Kafka."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from msgspec import Struct, convert
@@ -16,6 +16,7 @@ from aspectstream.state.control import (
     Board,
     Freshness,
     Heartbeat,
+    Outdated,
     Phase,
     Replay,
     ReplayDismissal,
@@ -37,6 +38,7 @@ class DomainStatus(Struct, frozen=True):
     """`model` is the version that serves, or 0 for none. `error` is why induction last failed.
 
     That version has yet to check `stale` listings, and could not read `unreachable` ones again.
+    `outdated` ones were counted by an earlier release or another preset.
     """
 
     listings: int
@@ -50,6 +52,7 @@ class DomainStatus(Struct, frozen=True):
     error: str | None
     stale: int
     unreachable: int
+    outdated: int
 
 
 class PartitionLag(Struct, frozen=True):
@@ -184,11 +187,13 @@ def summarise(board: Board, catalogue: Catalogue, extents: Watermarks, prefix: s
             error=errors.get(domain),
             stale=tally.rows - fresh.current - fresh.unreachable,
             unreachable=fresh.unreachable,
+            outdated=board.outdated(domain).rows,
         )
     dead_letters = sum(end - first for (t, _), (first, end) in extents.items() if t == topics.DEAD_LETTERS)
     replay = _replay(board)
     owned = {number for worker in workers for number in worker.partitions}
     warnings = sorted({warning for worker in workers for warning in worker.warnings})
+    warnings += [warning for name in domains for warning in _outdated_warnings(name, board.outdated(name))]
     return Status(
         # An unfinished row soon has an order in a work topic, and is still one listing.
         sum(waiting.values()) - ordered + max(ordered, unfinished),
@@ -231,6 +236,24 @@ def _problems(workers: list[Heartbeat], errors: Mapping[str, str], replay: Repla
     if replay and replay.problem:
         problems.append(replay.problem)
     return problems
+
+
+def _outdated_warnings(domain: str, outdated: Outdated) -> Iterator[str]:
+    for rows, remedy in (
+        (outdated.pending, "The refresh is counting them again, and a new model will follow."),
+        (
+            outdated.stalled,
+            "Run `aspectstream replay`. The refresh does not count them again while --refresh-rate is 0, "
+            "or while no model of the workers' preset serves.",
+        ),
+        (
+            outdated.unreachable,
+            "Their records are gone or refused, so the old counts stay until you publish or delete them.",
+        ),
+    ):
+        if rows:
+            listings = f"{rows:,} of the listings of '{domain}'"
+            yield f"An earlier release or another preset counted {listings}. {remedy}"
 
 
 def _topic_problems(board: Board, extents: Watermarks, prefix: str) -> list[str]:

@@ -162,8 +162,9 @@ class Induction:
         for domain in self._context.domains() | catalogue.domains():
             tally, latest = tallies.get(domain, RowTally()), catalogue.latest(domain)
             found = self.maker.basis(domain, tally)
+            recounting = self._cluster.board.outdated(domain).pending > 0
             turn = self._schedules[domain].induction_turn(
-                now, found, tally.rows, latest, self._context.settings
+                now, found, tally.rows, latest, self._context.settings, recounting=recounting
             )
             replayed = replay and replay.running and replay.domain in (None, domain)
             # A replay is about to induce, and only a first model cannot wait for it.

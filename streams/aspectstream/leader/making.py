@@ -47,9 +47,9 @@ class Maker:
         self.inducing, self.publishing = asyncio.Lock(), asyncio.Lock()
         self.inducer = Inducer(context.settings.data_dir, NICENESS)
         self.labeller = Inducer(context.settings.data_dir)
+        self.overrides = CurrentOverrides(context.cluster)
         self._context = context
         self._cluster = context.cluster
-        self._overrides = CurrentOverrides(context.cluster)
         # The domain that is being induced, and the number that its model may take.
         self._claim = "", 0
         # For each domain, a version's key and its weak counts.
@@ -69,7 +69,7 @@ class Maker:
 
     def basis(self, domain: str, tally: RowTally) -> Provenance:
         try:
-            own: object = self._overrides.of(domain)
+            own: object = self.overrides.of(domain)
         except AspectError as error:
             own = str(error)
         setup = hashlib.sha256(msgspec.json.encode((self._context.settings.preset, own))).hexdigest()[:16]
@@ -82,7 +82,7 @@ class Maker:
 
     async def induce(self, tenure: Tenure, domain: str, origin: Origin, *, rewrite: bool) -> Made:
         catalogue, forced = self._cluster.catalogue, origin in ("request", "replay")
-        self._overrides.of(domain, fresh=forced)  # a broken file fails before the counts are fetched
+        self.overrides.of(domain, fresh=forced)  # a broken file fails before the counts are fetched
         offsets, tally = await frequencies.flush(self._cluster, tenure, domain, rewrite=rewrite)
         former, self._claim = catalogue.latest(domain), (domain, catalogue.next_number(domain))
         previous = None if origin == "replay" else await self._usable(former)
@@ -142,7 +142,7 @@ class Maker:
             self._context.serving.analyser.signature(ASPECT_LANGUAGE),
         )
         labels = self._context.labels.partitions[0].payloads(domain)
-        return Job("induce", domain, preset, self._overrides.of(domain), labels, previous, tagger)
+        return Job("induce", domain, preset, self.overrides.of(domain), labels, previous, tagger)
 
     def _relabelling(self, domain: str, previous: bytes, weak: bytes | None) -> Job:
         labels = self._context.labels.partitions[0].payloads(domain)

@@ -24,6 +24,8 @@ IDLE_REST = 10
 BRIEF_SECONDS = 30.0
 # An induction lets other domains' first models go first for this long.
 YIELD_SECONDS = 10.0
+# A model of half-recounted tables would be a poor one, but a slow recount must not stop all learning.
+RECOUNT_WAIT_SECONDS = 3600.0
 MAX_BACKOFF_SECONDS = 600
 
 Action = Literal["induce", "relabel"]
@@ -66,14 +68,24 @@ class Schedule:
     _labels_since: float | None = None
 
     def induction_turn(
-        self, now: float, found: Provenance, listings: int, latest: Version | None, settings: Settings
+        self,
+        now: float,
+        found: Provenance,
+        listings: int,
+        latest: Version | None,
+        settings: Settings,
+        *,
+        recounting: bool = False,
     ) -> float | None:
+        """`recounting` says that the refresh has yet to count rows again that another reader counted."""
         self._follow(latest)
         basis = self.basis or Provenance(setup=found.setup)
         held = latest is not None and latest.held and listings < max(latest.listings, 1)
         changed = not held and (found.counts != basis.counts or found.setup != basis.setup)
         self._changed_since = (self._changed_since or now) if changed else None
         ripe = self._counts_due(now, found, basis, latest, settings)
+        if ripe and recounting and latest and not latest.provisional and found.setup == basis.setup:
+            ripe = now - (self._changed_since or now) >= RECOUNT_WAIT_SECONDS
         self._ripe_since = (self._ripe_since or now) if ripe else None
         turns = [self._ripe_since + (YIELD_SECONDS if latest else 0)] if self._ripe_since else []
         if not self._labels_suffice(listings, latest) and (since := self._labels_turn(now, found.labels)):

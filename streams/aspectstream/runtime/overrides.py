@@ -17,8 +17,8 @@ class CurrentOverrides:
         self._read = 0.0
         self._kept: dict[str, tuple[Overrides, list[Correction], Overrides]] = {}
 
-    def of(self, domain: str, *, fresh: bool = False) -> Overrides | None:
-        """It raises while a file is broken."""
+    def file(self, domain: str, *, fresh: bool = False) -> Overrides | None:
+        """Without the corrections. It raises while any file is broken."""
         folder = self._link.settings.overrides
         if folder and (fresh or time.monotonic() - self._read > READ_SECONDS):
             self._read = time.monotonic()
@@ -28,10 +28,15 @@ class CurrentOverrides:
                 self._files = error
         if isinstance(self._files, AspectError):
             raise AspectError(str(self._files))
+        return self._files.get(domain)
+
+    def of(self, domain: str, *, fresh: bool = False) -> Overrides | None:
+        """It raises while any file is broken."""
+        file = self.file(domain, fresh=fresh)
         if not (corrections := self._link.catalogue.corrections(domain)):
             self._kept.pop(domain, None)
-            return self._files.get(domain)
-        given = self._files.get(domain, Overrides())
+            return file
+        given = file or Overrides()
         if self._kept.get(domain, ())[:2] != (given, corrections):
             self._kept[domain] = given, corrections, corrected(given, corrections)
         return self._kept[domain][2]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from aspectmodels.core.errors import BadModelError
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.extractor import Extractor
+from aspectmodels.learner import RULES
 from aspectmodels.model import DomainModel
 from aspectmodels.text.analyser import Analyser
 from aspectstream.cluster import model_store
@@ -33,6 +34,7 @@ class Served(NamedTuple):
     extractor: Extractor
     entry: Version | None
     fingerprint: int
+    model: DomainModel
 
     @property
     def stage(self) -> Stage:
@@ -92,6 +94,12 @@ class Serving:
             if mismatch := served.extractor.mismatch():
                 unpin = " and `aspectstream model unpin`" if domain in self._link.catalogue.pins else ""
                 remedy = f"Run `aspectstream replay`{unpin}, or give every worker the same --spacy-model."
+                if served.model.rules != RULES[served.model.preset]:
+                    remedy = (
+                        "Run `aspectstream model unpin`."
+                        if unpin
+                        else "It serves until its listings are counted again, by the refresh or by a replay."
+                    )
                 said.append(f"The model of '{domain}' {mismatch}. {remedy}")
         return said + self.pipelines.warnings()
 
@@ -125,7 +133,7 @@ class Serving:
         version, min_score = entry.version if entry else 0, self._link.settings.min_score
         try:
             extractor = Extractor(model, self.analyser, version=version, min_score=min_score)
-            return Served(extractor, entry, _fingerprint(extractor, self._link.settings))
+            return Served(extractor, entry, _fingerprint(extractor, self._link.settings), model)
         except Exception as error:
             if entry is None:
                 raise
@@ -137,6 +145,8 @@ class Serving:
 
 def _fingerprint(extractor: Extractor, settings: Settings) -> int:
     setup = [getattr(settings, name) for name in ("spacy_model", "documents", *MAPPING_SETTINGS)]
+    # With another reader every row is stale, so the refresh comes to count it again.
+    setup.append(RULES[settings.preset])
     return int.from_bytes(
         hashlib.blake2b(repr((extractor.fingerprint, setup)).encode(), digest_size=7).digest()
     )

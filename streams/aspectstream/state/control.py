@@ -98,6 +98,26 @@ class Freshness(Struct, frozen=True):
     unreachable: int
 
 
+class Outdated(Struct, frozen=True):
+    """One domain's live rows that another reader counted. The record of the `unreachable` ones is gone.
+
+    Of the others, the refresh will count `pending` ones again, and `stalled` ones wait for a replay.
+    """
+
+    pending: int = 0
+    stalled: int = 0
+    unreachable: int = 0
+
+    @property
+    def rows(self) -> int:
+        return self.pending + self.stalled + self.unreachable
+
+    def __add__(self, other: "Outdated") -> "Outdated":
+        return Outdated(
+            self.pending + other.pending, self.stalled + other.stalled, self.unreachable + other.unreachable
+        )
+
+
 class Report(Note, frozen=True):
     """Under TOPIC/PARTITION: its committed offset, and a table's rows as of at least that offset.
 
@@ -109,6 +129,7 @@ class Report(Note, frozen=True):
     epoch: int = 0
     logged: int = 0
     fresh: dict[str, Freshness] = {}
+    outdated: dict[str, Outdated] = {}
 
 
 class Incarnation(Note, frozen=True):
@@ -338,6 +359,11 @@ class Board:
         reported = (report.fresh.get(domain) for report in self.all(Report).values())
         own = [fresh for fresh in reported if fresh and fresh.version == version]
         return Freshness(version, sum(f.current for f in own), sum(f.unreachable for f in own))
+
+    def outdated(self, domain: str) -> Outdated:
+        """In the whole cluster."""
+        reports = self.all(Report).values()
+        return sum((report.outdated[domain] for report in reports if domain in report.outdated), Outdated())
 
     def stop_of(self, replay: Replay) -> ReplayStop | None:
         stop = self.all(ReplayStop).get(REPLAY)

@@ -70,6 +70,7 @@ class Partition:
         self.suspects: set[bytes] = set()
         self._counted = counted
         self._checked: Counter[tuple[str, int, bool]] = Counter()
+        self._counted_by: dict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
         self._numbers: dict[str, int] = {}
         self._pending: dict[str, Counts] = defaultdict(dict)
         self._readers = self._unwritten_rows = 0
@@ -152,6 +153,13 @@ class Partition:
         """How many live rows this model has answered, and how many it could not read again."""
         return self._checked[domain, fingerprint, True], self._checked[domain, fingerprint, False]
 
+    def outdated(self, domain: str, reader: int) -> tuple[int, int]:
+        """Of the live rows that another reader counted, those that may be read again, and the others."""
+        rows = [0, 0]
+        for (other, unreachable), count in self._counted_by[domain].items():
+            rows[unreachable] += count if other != reader else 0
+        return rows[False], rows[True]
+
     def release_taken(self) -> None:
         """Hand out again what was taken, and perhaps never sent."""
         with self._db:
@@ -196,7 +204,7 @@ class Partition:
 
     def _replace(self, id: bytes, held: Row | None, row: Row) -> None:
         self.epoch = max(self.epoch, row.epoch or 0)
-        recount = not held or (held.domain, held.payload) != (row.domain, row.payload)
+        recount = not held or held.contribution != row.contribution
         if row.live:
             self._tally(row, 1, recount)
         if held and held.live:
@@ -210,18 +218,21 @@ class Partition:
     def _tally(self, row: Row, sign: int, recount: bool) -> None:
         tally = self.tallies.get(row.domain) or self.tallies.setdefault(row.domain, RowTally())
         tally.stages[row.stage] += sign
+        if not row.waiting:
+            self._counted_by[row.domain][row.reader, row.unreachable] += sign
         self._checked[key := (row.domain, row.model_fingerprint, row.output_digest is not None)] += sign
         if not self._checked[key]:
             del self._checked[key]
         if recount:
             # Never zero for a row, so that the sum is zero only for no rows.
-            tally.checksum += sign * (zlib.crc32(row.payload) + 1)
+            tally.checksum += sign * (zlib.crc32(row.payload, row.reader) + 1)
             tally.changes += 1
             if self._counted:
                 add(self._pending[row.domain], unpack(row.payload), sign)
                 self._unwritten_rows += 1
         if not tally.rows:
             del self.tallies[row.domain]
+            self._counted_by.pop(row.domain, None)
 
     def _write_sample(self) -> None:
         self._unwritten_rows = 0

@@ -52,6 +52,7 @@ class Row(Struct, frozen=True, array_like=True, omit_defaults=True):
     `model_fingerprint` stands for the model and settings that last checked it, and `output_digest` for
     its last events. A fingerprint with no output digest means that the listing's record was gone, or
     was refused, when it was refreshed.
+    `reader` is the number in `RULES` of the reader that counted the listing, or 0 where none was stored.
     """
 
     sequence: int
@@ -65,10 +66,20 @@ class Row(Struct, frozen=True, array_like=True, omit_defaults=True):
     waiting: tuple[bytes | None, bytes] | None = None
     model_fingerprint: int = 0
     output_digest: OutputDigest | None = None
+    reader: int = 0
 
     @property
     def live(self) -> bool:
         return self.stage <= Stage.FINAL
+
+    @property
+    def contribution(self) -> tuple[str, bytes, int]:
+        """A new reader calls for a new model even where its counts are the same."""
+        return self.domain, self.payload, self.reader
+
+    @property
+    def unreachable(self) -> bool:
+        return bool(self.model_fingerprint) and self.output_digest is None
 
     @property
     def versions(self) -> History:

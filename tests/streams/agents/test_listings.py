@@ -9,22 +9,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aspectmodels.core.counts import merge
 from aspectmodels.core.errors import BadRecordError
 from aspectmodels.downloads import DownloadError
+from aspectmodels.learner import RULES
+from aspectmodels.model import DomainModel
 from aspectstream import topics
 from aspectstream.agents import listings
 from aspectstream.agents.analysis import AnalysedListing
+from aspectstream.agents.refresh import outdated
 from aspectstream.metrics import Metrics
 from aspectstream.runtime.context import Lane
 from aspectstream.runtime.notices import Notices
 from aspectstream.settings import Settings
+from aspectstream.state.control import Outdated
 from aspectstream.state.partition import Partition
-from aspectstream.state.rows import OutputDigest, Row, Stage, pack, unpack
+from aspectstream.state.rows import OutputDigest, Row, Stage, decode, decode_shard, pack, unpack
 from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.wire.decoding import InputDecoder
 
 MINUTE = 60_000
+READER = RULES["default"]
 
 
 class Record(NamedTuple):
@@ -45,7 +51,7 @@ class Stream:
         self.table, self.sent, self.offset = Partition(counted=True), [], 0
         self.fails = None
         self.decoder = InputDecoder(Settings())
-        self.fingerprint, self.answers = 1, {}
+        self.fingerprint, self.answers, self.reader = 1, {}, READER
         self.context = SimpleNamespace(
             settings=Settings(),
             metrics=Metrics(),
@@ -111,6 +117,7 @@ def analysis_is_the_text():
                 b"{}",
                 model_fingerprint=stream.fingerprint,
                 output_digest=OutputDigest(answer, b"", 1),
+                reader=stream.reader,
             )
             for x in batch
             for answer in [stream.answers.get(x.text, x.text).encode()]
@@ -309,6 +316,88 @@ def test_a_listing_whose_record_is_gone_is_counted_as_such_and_not_asked_for_aga
     stream = refreshed(Stream().do(Op.LIVE, Record(0, 0, 0, "flat")), Record(0, 0, 0, None), "")
     assert (stream.events(), stale(stream)) == (["flat"], [])
     assert stream.table.checked("default", stream.fingerprint) == (0, 1)
+
+
+def upgraded_stream(record, **fields):
+    """Its row is as a release stored it: with other counts, and with no reader."""
+    stream = Stream()
+    row = Row(0, Position(*record[:3]), "default", Stage.FINAL, pack({"old": 1}), 0, **fields)
+    stream.table.apply([(b"a", row)])
+    return stream
+
+
+def counts(stream):
+    return merge(*map(decode_shard, stream.table.shards("default")))
+
+
+@pytest.mark.parametrize(("answer", "events"), [("flat", []), ("FLAT", ["FLAT"])])
+def test_a_refresh_replaces_another_readers_counts_once_whether_or_not_it_emits(answer, events):
+    record = Record(0, 0, 0, "flat")
+    stream = upgraded_stream(record, model_fingerprint=1, output_digest=OutputDigest(b"flat", b"", 1))
+    assert (counts(stream), stream.table.outdated("default", READER)) == ({"old": 1}, (1, 0))
+    changes = refreshed(stream, record, answer).table.tallies["default"].changes
+    for tenure in ("now", "earlier"):
+        assert (counts(stream), stream.table.outdated("default", READER)) == ({"flat": 1}, (0, 0))
+        assert stream.table.tallies["default"].changes == changes and stream.events() == events
+        refreshed(stream, record, answer, tenure)
+    assert counts(stream) == {"flat": 1}
+
+    recovered = Stream()
+    rows = [(sent.key, decode(sent.value, Row)) for sent in stream.sent if sent.topic == "changelog"]
+    recovered.table.apply(rows)
+    assert (counts(recovered), recovered.table.outdated("default", READER)) == ({"flat": 1}, (0, 0))
+
+
+def test_a_recount_calls_for_a_new_model_even_where_the_counts_are_the_same():
+    record = Record(0, 0, 0, "old")
+    stream = upgraded_stream(record)
+    before = stream.table.tallies["default"].checksum
+    assert refreshed(stream, record, "old").table.tallies["default"].checksum != before
+    assert counts(stream) == {"old": 1}
+
+
+def test_a_recount_never_overtakes_an_update():
+    first = Record(0, 0, 0, "flat")
+    stream = refreshed(upgraded_stream(first).do(Op.LIVE, Record(0, 1, 0, "house")), first, "flat")
+    assert (counts(stream), stream.table.outdated("default", READER)) == ({"house": 1}, (0, 0))
+
+
+def test_a_row_whose_record_is_gone_keeps_its_old_counts_and_stays_outdated_until_it_is_deleted():
+    stream = refreshed(upgraded_stream(Record(0, 0, 0, "flat")), Record(0, 0, 0, None), "")
+    assert (counts(stream), stream.table.outdated("default", READER)) == ({"old": 1}, (0, 1))
+    assert stream.do(Op.LIVE, Record(0, 1, 0, None)).table.outdated("default", READER) == (0, 0)
+
+
+def test_neither_new_spellings_nor_a_model_of_another_preset_pass_for_a_recount():
+    record = Record(0, 0, 0, "flat")
+    stream = upgraded_stream(record).do(Op.SPELL, record)
+    stream.reader = RULES["paper"]
+    refreshed(stream, record, "flat")
+    assert (counts(stream), stream.table.outdated("default", READER)) == ({"old": 1}, (1, 0))
+
+
+def test_a_version_that_waits_for_its_pipeline_has_no_outdated_counts():
+    stream, record = Stream(), Record(0, 0, 0, "premier")
+    stream.fails = DownloadError("No network.")
+    assert stream.do(Op.LIVE, record).table.outdated("default", READER) == (0, 0)
+    stream.fails = None
+    assert stream.do(Op.AGAIN, record).table.get(b"a").reader == READER
+
+
+@pytest.mark.parametrize(
+    ("rate", "preset", "version", "expected"),
+    [
+        (500, "default", 3, Outdated(pending=1)),
+        (0, "default", 3, Outdated(stalled=1)),
+        (500, "paper", 3, Outdated(stalled=1)),
+        (500, "default", None, Outdated(stalled=1)),
+    ],
+)
+def test_a_recount_is_pending_only_where_the_refresh_can_do_it(rate, preset, version, expected):
+    table = upgraded_stream(Record(0, 0, 0, "flat")).table
+    served = SimpleNamespace(entry=version, model=DomainModel.blank(preset))
+    context = SimpleNamespace(settings=Settings(refresh_rate=rate), serving={"default": served})
+    assert outdated(context, table) == {"default": expected}
 
 
 def test_a_replay_moves_a_listing_to_the_domain_that_new_settings_give_it():

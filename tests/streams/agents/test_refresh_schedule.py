@@ -56,6 +56,15 @@ def test_a_label_or_a_pin_does_not_wait_for_a_busy_stream_to_rest():
     assert rounds(100, lambda now: (version(4900), 5000 + now, True)) == [2]
 
 
+def test_a_recount_waits_neither_for_a_calm_nor_for_the_model_that_waits_for_it():
+    schedule, begun = RefreshSchedule(), []
+    for now in range(10):
+        tally = RowTally(checksum=6000 + now)
+        schedule.observe(now, version(5000), tally, pinned=False, stale=True, recount=not begun)
+        begun += [now] * schedule.begin(now, 20_000)
+    assert begun == [2]
+
+
 def test_a_session_of_labels_has_a_few_rounds_and_one_after_the_last():
     def world(now):
         return version(5000, 1 + min(now // 10, 50), "labels"), 5000, False

@@ -14,10 +14,12 @@ from aspectstream.state.control import (
     Activity,
     Board,
     Heartbeat,
+    Outdated,
     Replay,
     Report,
     RowTally,
     WorkerLoss,
+    post,
 )
 from aspectstream.topics import LISTINGS, LISTINGS_WORK
 
@@ -117,6 +119,24 @@ def test_a_newcomer_makes_up_for_one_loss_and_a_dismissal_brings_none_back():
     assert cluster.lost() == {}
     with pytest.raises(AspectError, match="No lost worker"):
         asyncio.run(dismiss(cluster, "old"))
+
+
+def test_outdated_counts_are_warned_of_with_the_remedy_for_each_kind_until_none_is_left():
+    def report(*outdated):
+        for number, own in enumerate(outdated):
+            note = Report(0, {"homes": RowTally([0, 0, 0, 2000])}, outdated={"homes": own} if own else {})
+            asyncio.run(cluster.send([post(f"{LISTINGS_WORK}/{number}", note)]))
+        return cluster.now()
+
+    cluster = Installation()
+    cluster.beat("a", 0, 100)
+    status = report(Outdated(pending=1200, unreachable=1), Outdated(stalled=30, unreachable=2))
+    pending, stalled, unreachable = status.warnings
+    assert status.problems[-3:] == status.warnings and status.domains["homes"].outdated == 1233
+    assert "1,200 of the listings of 'homes'. The refresh is counting" in pending
+    assert "30 of the listings of 'homes'. Run `aspectstream replay`" in stalled
+    assert "3 of the listings of 'homes'. Their records are gone" in unreachable
+    assert report(None, None).warnings == []
 
 
 def test_a_dismissal_holds_for_one_replay():

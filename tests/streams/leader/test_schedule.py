@@ -40,6 +40,17 @@ def test_the_changes_needed_grow_with_the_domain():
     assert first_due(Schedule(), found(20_000), model(10_000)) == (0, "induce")
 
 
+def test_a_model_waits_for_a_recount_for_an_hour_at_most_and_not_if_it_is_the_first_or_corrected():
+    def is_due(schedule, now, basis, latest, recounting=True):
+        return bool(schedule.induction_turn(now, basis, 10_000, latest, SETTINGS, recounting=recounting))
+
+    slow, brief, halfway, old = Schedule(), Schedule(), found(20_000), model(10_000)
+    assert [is_due(slow, now, halfway, old) for now in (1000, 4599, 4600)] == [False, False, True]
+    assert not is_due(brief, 1000, halfway, old) and is_due(brief, 1001, found(30_000), old, recounting=False)
+    assert is_due(Schedule(), 1000, halfway, None)
+    assert is_due(Schedule(), 1000, found(20_000, setup="corrected"), old)
+
+
 def test_a_slow_induction_is_followed_by_a_long_rest():
     for changes, rest in ((10_001, 600), (20_000, 180)):
         schedule = Schedule()

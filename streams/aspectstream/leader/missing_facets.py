@@ -1,0 +1,86 @@
+"""Warnings of overrides and corrections that name a facet which the serving model lacks."""
+
+from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
+
+from aspectmodels.core.errors import AspectError
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.model import DomainModel
+from aspectmodels.vocabulary import facet_entries
+from aspectstream.runtime.context import Context
+from aspectstream.runtime.overrides import CurrentOverrides
+from aspectstream.state.corrections import Correction
+
+NAMES_SHOWN = 10
+
+
+class MissingFacets:
+    """Only the leader asks, because it is its overrides folder that makes the models."""
+
+    def __init__(self, context: Context, overrides: CurrentOverrides) -> None:
+        self._context, self._overrides = context, overrides
+        # By the key of a serving version.
+        self._names: dict[str, set[str]] = {}
+
+    def warnings(self) -> list[str]:
+        serving, names, warnings = self._context.serving, {}, list[str]()
+        # A broken file is reported by the induction that it fails.
+        with suppress(AspectError):
+            for domain, entry in serving.entries.items():
+                model, file = serving[domain].model, self._overrides.file(domain) or Overrides()
+                corrections = self._context.cluster.catalogue.corrections(domain)
+                if model.facets and (file.schema() or corrections):
+                    names[entry.key] = self._names.get(entry.key) or facet_names(model)
+                    warnings += missing_facet_warnings(domain, names[entry.key], file, corrections)
+        self._names = names
+        return warnings
+
+
+def facet_names(model: DomainModel) -> set[str]:
+    """The facets that the listings have, including those that the model's overrides drop or rename."""
+    names = {entry.name for entry in facet_entries(model) if entry.coverage or entry.values}
+    if facets := model.facets:
+        names.update(facets.names.sorts, facets.given.fields if facets.given else ())
+    return names
+
+
+def missing_facet_warnings(
+    domain: str, names: Set[str], file: Overrides, corrections: Sequence[Correction]
+) -> Iterator[str]:
+    remedy = f"`aspectstream facets --domain {domain}` lists those that it has."
+    if missing := _missing_in_file(names, file):
+        yield (
+            f"The overrides file of '{domain}' names a facet that its model lacks: {_listed(missing)}. "
+            f"Rename or remove it. {remedy}"
+        )
+    if missing := _missing_in_corrections(names | file.schema().keys(), corrections):
+        yield (
+            f"A correction of '{domain}' names a facet that its model lacks: {_listed(missing)}. "
+            f"Undo it in the dashboard. {remedy}"
+        )
+
+
+def _missing_in_file(names: Set[str], file: Overrides) -> set[str]:
+    missing = set()
+    for name, rule in file.schema().items():
+        if rule.sources:
+            # An exported merge lists its own name among its sources, whether or not that is new.
+            missing.update(set(rule.sources) - {name})
+        elif not (rule.values or rule.cues):
+            missing.add(name)
+    return missing - names
+
+
+def _missing_in_corrections(names: Set[str], corrections: Sequence[Correction]) -> set[str]:
+    """A correction may name what an earlier one renamed a facet to."""
+    known, missing = set(names), set()
+    for correction in corrections:
+        if correction.kind == "facet":
+            missing.update({correction.name} - known)
+            known.add(correction.into or correction.name)
+    return missing
+
+
+def _listed(names: Set[str]) -> str:
+    shown = ", ".join(f"'{name}'" for name in sorted(names)[:NAMES_SHOWN])
+    return shown if len(names) <= NAMES_SHOWN else f"{shown} and {len(names) - NAMES_SHOWN:,} more"
