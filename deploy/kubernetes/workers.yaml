@@ -8,8 +8,8 @@ spec:
   selector:
     matchLabels: &labels {app.kubernetes.io/name: aspectstream}
   strategy:
-    # Each worker that joins or leaves makes others rebuild tables, so replace one at a time.
-    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    # Workers of two releases must not run together. Records wait in Kafka meanwhile.
+    type: Recreate
   template:
     metadata:
       labels: *labels

@@ -7,11 +7,15 @@ import venv
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from filelock import FileLock
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 # Oldest first. Add each new release; never remove one.
-RELEASES = ("e3592cd",)
+RELEASES = ("e3592cd", "cf09b4d")
+# The latest release passed these same tests, so it offers all that the earlier ones did.
+latest_release = pytest.mark.parametrize("release", RELEASES[-1:], indirect=True)
+earlier_releases = pytest.mark.parametrize("release", RELEASES[:-1], indirect=True)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,19 @@
 import json
 import subprocess
 import sys
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 import pytest
-from tests.e2e.cluster import COMMAND, run_cli
+from tests.e2e.cluster import run_cli
+from tests.releases.release import latest_release
 
-from aspectmodels import Model
+from aspectmodels import Model, extract, validate
 from aspectstream.demo.composer import labels, listings
+
+SAMPLE = list(islice(listings(), 200))
 
 
 def interface(python):
@@ -18,6 +23,7 @@ def interface(python):
     return set(subprocess.check_output([python, "-P", script], text=True).splitlines())
 
 
+@latest_release
 def test_every_flag_setting_public_name_and_event_field_still_exists(release):
     released = interface(release.python)
     assert {
@@ -30,41 +36,46 @@ def test_every_flag_setting_public_name_and_event_field_still_exists(release):
     assert sorted(released - interface(sys.executable)) == []
 
 
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    """Has a release learn a model file, once for all tests. It gives the folder and what `learn` printed."""
+
+    @cache
+    def learn(release, preset, corrected):
+        folder = tmp_path_factory.mktemp("learned")
+        for name, records in (("listings", SAMPLE), ("labels", labels() if corrected else ())):
+            (folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+        if corrected:
+            (folder / "realestate.toml").write_text('block = ["kitchen"]')
+        options = "--labels", folder / "labels.jsonl", "--preset", preset, "--overrides", folder
+        options += "--out", folder / "old.model"
+        return folder, run_cli("learn", folder / "listings.jsonl", *options, command=release.command).stderr
+
+    return learn
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_its_model_files_open_whole_and_serve(release, preset, tmp_path):
-    for name, records in (("listings", islice(listings(), 200)), ("labels", labels())):
-        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
-    (tmp_path / "realestate.toml").write_text('block = ["kitchen"]')
-    file, model = tmp_path / "listings.jsonl", tmp_path / "old.model"
-    options = "--labels", tmp_path / "labels.jsonl", "--preset", preset, "--overrides", tmp_path
-    said = run_cli("learn", file, *options, "--out", model, command=release.command).stderr
+def test_its_model_files_open_whole_and_serve(release, preset, learned):
+    folder, printed = learned(release, preset, True)
+    model = Model.load(folder / "old.model")
+    assert sorted(model.domains) == ["bikes", "realestate"]
+    assert all(f"digest {domain.digest}" in printed for domain in model.domains.values())
 
-    domains = Model.load(model).domains
-    assert sorted(domains) == ["bikes", "realestate"]
-    assert all(f"digest {domain.digest}" in said for domain in domains.values())
-
-    def found(verb, field):
-        lines = run_cli(verb, file, "--model", model).stdout.splitlines()
-        return [item for event in map(json.loads, lines) for item in event[field]]
-
-    heads = {aspect["label"] for aspect in found("extract", "aspects")}
+    heads = {aspect.label for event in extract(SAMPLE, model) for aspect in event.aspects}
     assert {"GARDEN", "FRAME"} <= heads and "KITCHEN" not in heads
-    judged = {each["verdict"] for each in found("validate", "validations") if each["basis"] == "labels"}
-    assert {"term", "non_term"} <= judged
+    validations = (each for event in validate(SAMPLE, model) for each in event.validations)
+    assert {"term", "non_term"} <= {each.verdict for each in validations if each.basis == "labels"}
 
 
-@pytest.mark.parametrize("labelled", [False, True])
-def test_an_event_that_keeps_its_id_keeps_its_content(release, labelled, tmp_path):
+@latest_release
+@pytest.mark.parametrize(("preset", "corrected"), [("default", False), ("default", True), ("paper", True)])
+def test_an_event_that_keeps_its_id_keeps_its_content(release, preset, corrected, learned):
     """If this fails, raise RULES or LABEL_RULES in learner.py."""
-    for name, records in (("listings", islice(listings(), 200)), ("labels", islice(labels(), 9 * labelled))):
-        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
-    file, model = tmp_path / "listings.jsonl", tmp_path / "old.model"
-    run_cli("learn", file, "--labels", tmp_path / "labels.jsonl", "--out", model, command=release.command)
-    for verb in ("extract", "validate"):
-        old, new = (
-            run_cli(verb, file, "--model", model, command=c).stdout.splitlines()
-            for c in (release.command, COMMAND)
-        )
-        assert len(old) == len(new) == 200
+    folder, _ = learned(release, preset, corrected)
+    file, model = folder / "listings.jsonl", folder / "old.model"
+    for verb in (extract, validate):
+        old = run_cli(verb.__name__, file, "--model", model, command=release.command).stdout.splitlines()
+        new = map(msgspec.json.encode, verb(SAMPLE, Model.load(model)))
         pairs = [(json.loads(before), json.loads(after)) for before, after in zip(old, new, strict=True)]
+        assert len(pairs) == len(SAMPLE)
         assert all(before == after for before, after in pairs if before["event_id"] == after["event_id"])
