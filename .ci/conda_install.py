@@ -3,9 +3,8 @@
 import asyncio
 import sys
 
-from rattler import VirtualPackage, install, solve
-
 from aspectmodels.downloads import conda_channel
+from rattler import VirtualPackage, install, solve
 
 
 async def main(folder: str, *packages: str) -> None:

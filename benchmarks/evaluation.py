@@ -6,15 +6,28 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import orjson
 
-from aspectmodels.pipelines import locate_pipeline
+from aspectmodels import learning
+from aspectmodels.batches import batched
+from aspectmodels.core import counts
+from aspectmodels.core.counts import Counts
+from aspectmodels.core.presets import Preset
+from aspectmodels.core.records import parse_listing
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser, locate_pipeline
+from aspectmodels.storage.model import DomainModel
 
 Row = dict[str, Any]
+
+_analyser = cache(create_analyser)
 
 # Runs a script with the process's CPU time for its clock.
 _ON_CPU_TIME = (
@@ -34,11 +47,30 @@ def read(path: Path) -> list[Row]:
 
 
 def scorer(data: Path) -> Any:
+    # It imports its neighbours.
+    sys.path.append(str(_tool(data, "score.py").parent))
     spec = importlib.util.spec_from_file_location("score", _tool(data, "score.py"))
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def counted(rows: Sequence[Row], preset: Preset = "default") -> Counts:
+    """As `learn` counts one domain."""
+    listings = [parse_listing(row) for row in rows]
+    spellings = counts.merge(*map(learning.count_spellings, listings if preset == "paper" else ()))
+    orthography, total = learning.induce_orthography(spellings), Counter[str]()
+    for batch in batched(listings):
+        for own in learning.count_listings(_analyser(), batch, orthography, preset):
+            total.update(own)
+    return total
+
+
+def extracted(rows: Sequence[Row], model: DomainModel, min_score: float | None = None) -> list[Row]:
+    extractor = Extractor(model, _analyser(), version=1, min_score=min_score)
+    events = [event for batch in batched(map(parse_listing, rows)) for event in extractor.extract(batch)]
+    return msgspec.json.decode(msgspec.json.encode(events))
 
 
 def noun_chunks(data: Path, listings: Path) -> tuple[list[Row], float]:

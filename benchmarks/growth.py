@@ -54,6 +54,11 @@ def grown_keys(real: Counts, words: Counter[str], random: np.random.Generator) -
 def _around_rarest(key: str, words: Counter[str]) -> tuple[str, str]:
     """The key, cut at the end of that word. Its words are its first field."""
     kind, field, *_ = key.split("\t")
+    if kind == "g":
+        # A facet's key is JSON. Its words are its value if that is text, and else its name.
+        cut = key.index('",', key.index('",') + 2)
+        cut = key.index('",', cut + 2) if key[cut + 2] == '"' else cut
+        return key[:cut], key[cut:]
     own = field.split("|")
     rarest = min(range(len(own)), key=lambda at: (not own[at][:1].isalpha(), words[own[at].lower()]))
     cut = len(kind) + 1 + len("|".join(own[: rarest + 1]))

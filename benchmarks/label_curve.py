@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 import msgspec
 from benchmarks.evaluation import Row, data_parser, print_table, read, scorer
 
-from aspectmodels import learner
-from aspectmodels.aspects.methods import aspect_finder
+from aspectmodels import learning, pipeline
+from aspectmodels.aspects.paper.finder import PatternFinder
 from aspectmodels.core.counts import merge
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Label, Occurrence, parse_listing
-from aspectmodels.pipelines import create_analyser
-from aspectmodels.refine import apply_verdicts
+from aspectmodels.resources.pipelines import create_analyser
 from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
+from aspectmodels.terms.refine import apply_verdicts
 from aspectmodels.terms.validator import Validator
 from aspectmodels.text.document import Document
 from aspectmodels.text.orthography import learn_orthography
@@ -62,13 +62,16 @@ class Task:
     ) -> None:
         self._score, self._pool, self._scored = score, pool, scored
         analyser, records = create_analyser(), [parse_listing(row) for row in listings]
-        spelling = learn_orthography(merge(*map(learner.count_spellings, records)))
-        self._counts = merge(*learner.count_listings(analyser, records, spelling, preset))
-        self._model = learner.induce(self._counts, preset=preset)
+        spelling = learn_orthography(merge(*map(learning.count_spellings, records)))
+        self._counts = merge(*learning.count_listings(analyser, records, spelling, preset))
+        self._model = learning.induce(self._counts, preset=preset)
         self._labelled = analyser.analyse([row["text"] for row in pool], "en")
-        self._documents = analyser.analyse([row["text"] for row in scored], "en", spelling, preset)
-        finder = aspect_finder(preset, self._model.aspects, self._model.overrides)
-        self._found = finder.find(self._documents, finder.usual_min_score)
+        texts = pipeline.Texts([parse_listing(row) for row in scored], analyser, spelling, preset)
+        self._documents = texts.documents
+        if pipeline.matches_patterns(self._model):
+            self._found = PatternFinder(self._model.aspects).find(self._documents, 0.0)
+        else:
+            self._found = [found.aspects for found in pipeline.DomainReader(self._model).read(texts.reading)]
         self._singles = [one for at, text in enumerate(self._labelled) for one in self._occurrences(at, text)]
         self.f1, self._right, wrong = self._measure(self._found)
         self._watched = [
@@ -76,7 +79,7 @@ class Task:
         ]
 
     def run(self, where: str, kind: str, size: int, seed: int) -> Result:
-        terms = learner.relabel(self._model, self._counts, self._draw(where, kind, size, seed)).terms
+        terms = learning.relabel(self._model, self._counts, self._draw(where, kind, size, seed)).terms
         validator = Validator(terms, self._model.preset)
         f1, right, _ = self._measure(
             [

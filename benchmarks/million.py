@@ -23,13 +23,13 @@ import psutil
 from benchmarks import growth
 from benchmarks.evaluation import data_parser, print_table, read
 
-from aspectmodels import learner
+from aspectmodels import learning
 from aspectmodels.batches import batched
 from aspectmodels.core.counts import Counts, add, merge
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import Listing, parse_label, parse_listing
-from aspectmodels.facets.sample import SAMPLE_KEYS
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.facets.supervised.sample import SAMPLE_KEYS
+from aspectmodels.resources.pipelines import create_analyser
 from aspectmodels.text.orthography import word_uses
 from aspectstream import topics
 from aspectstream.cluster.client import Cluster
@@ -56,7 +56,7 @@ KINDS = {
     "p": "noun chunks",
     "v": "words, by use and neighbours",
     "c": "pairs of like heads",
-    "this": 'heads after "this"',
+    "g": "facets' values",
     "w": "weak examples",
     "o": "spellings",
     "u": "words in capitals",
@@ -69,12 +69,12 @@ Stages = dict[int, dict[str, Counts]]
 def count(listings: list[Listing], preset: Preset) -> Stages:
     """Of all the listings, of the first half, of the first quarter and so on."""
     analyser = create_analyser()
-    orthography = learner.induce_orthography(merge(*map(learner.count_spellings, listings)))
+    orthography = learning.induce_orthography(merge(*map(learning.count_spellings, listings)))
     total: Counts = {}
     stages, done = {}, 0
     for size in (len(listings) >> halvings for halvings in range(2 * DOUBLINGS, -1, -1)):
         for batch in batched(listings[done:size]):
-            add(total, merge(*learner.count_listings(analyser, batch, orthography, preset)))
+            add(total, merge(*learning.count_listings(analyser, batch, orthography, preset)))
         stages[size], done = growth.by_kind(total), size
     return stages
 
@@ -175,7 +175,7 @@ async def induce(settings: Settings, partitions: Iterator[Partition], preset: Pr
         shards = frequencies.shards(cluster, await write(cluster, partitions))
         reply, induction = await measured(Inducer(None, NICENESS), Job("induce", DOMAIN, preset), shards)
     label = parse_label({"id": 1, "text": "A park nearby", "start": 2, "end": 6, "label": True})
-    labels = list(map(pack, learner.read_labels(create_analyser(), [label])))
+    labels = list(map(pack, learning.read_labels(create_analyser(), [label])))
     job = Job("relabel", DOMAIN, preset, None, labels, reply.model.content, weak=reply.weak)
     _, relabelling = await measured(Inducer(), job)
     print_table(
@@ -207,7 +207,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, LocalBroker(Path(folder, "kafka"), free_port()) as broker:
         settings = Settings(broker=broker.address, partitions=PARTITIONS)
         digest = asyncio.run(induce(settings, dealt(total, random), options.preset))
-    if learner.induce(total, preset=options.preset).digest != digest:
+    if learning.induce(total, preset=options.preset).digest != digest:
         raise SystemExit("`learn` would give another model for these counts.")
     print(f"\n`learn` gives the same digest for these counts: {digest[:12]}.")
 

@@ -14,13 +14,13 @@ from pathlib import Path
 import msgspec
 from benchmarks.evaluation import data_parser, print_table, read
 
-from aspectmodels import learner
+from aspectmodels import learning
 from aspectmodels.batches import batched
 from aspectmodels.core.records import Label, Occurrence, parse_label, parse_listing
 from aspectmodels.fca.close_by_one import concepts
 from aspectmodels.fca.context import FormalContext
 from aspectmodels.fca.hypotheses import minimal_hypotheses
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.resources.pipelines import create_analyser
 from aspectmodels.terms.induction import induce_terms
 from aspectmodels.terms.labels.evidence import LabelEvidence, label_evidence
 
@@ -100,10 +100,10 @@ def mining_rows(data: Path) -> Iterator[tuple[object, ...]]:
 
 def relabelling_rows(data: Path) -> Iterator[tuple[object, ...]]:
     for path in (data / "terms" / "senses-train.jsonl", data / "ate" / "semeval14-laptops-train.jsonl"):
-        labels = learner.read_labels(create_analyser(), [parse_label(row) for row in read(path)])
-        model = learner.induce({}, labels)
+        labels = learning.read_labels(create_analyser(), [parse_label(row) for row in read(path)])
+        model = learning.induce({}, labels)
         fresh, started = as_stored(labels[1:]), time.process_time()
-        learner.relabel(model, {}, fresh)
+        learning.relabel(model, {}, fresh)
         yield f"{path.stem}, as one domain", f"{len(labels):,}", since(started)
 
 

@@ -1,137 +1,123 @@
-"""Quality: both presets beside spaCy's noun chunks, and then term validation.
+"""Aspects: both presets beside spaCy's noun chunks, what the stream adds, and then term validation.
 
 Example: python -m benchmarks.quality --data DIR
 """
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
-import msgspec
 from benchmarks import label_curve, term_quality
-from benchmarks.evaluation import Row, data_parser, noun_chunks, print_table, read, scorer
+from benchmarks.evaluation import Row, counted, data_parser, extracted, noun_chunks, print_table, read, scorer
+from fitting.corpus import LABELS, Text
+from fitting.notation import read_written
+from msgspec.structs import replace
 
-from aspectmodels import learner
+from aspectmodels import learning
+from aspectmodels.aspects import statuses
 from aspectmodels.aspects.paper.induction import induce_patterns
 from aspectmodels.aspects.phrases import counted_phrases
-from aspectmodels.batches import batched
 from aspectmodels.core import counts
 from aspectmodels.core.counts import Counts
 from aspectmodels.core.presets import Preset
-from aspectmodels.core.records import parse_listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.facets.sample import SAMPLE_KEYS
-from aspectmodels.model import DomainModel
-from aspectmodels.pipelines import create_analyser
-from aspectmodels.text.orthography import learn_orthography
+from aspectmodels.storage.model import DomainModel
 
-DOMAINS = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
-# The shipped weights are fitted on all of sae. `python -m fitting` measures the default without these.
-LEFT_OUT = ("beauty", "computers", "shoes", "toys")
+# The shipped weights are fitted on all of `sae`, so only the paper preset is measured on these.
+FITTED = ("furniture", "hotels", "realestate", "restaurants", "shoes", "watches")
 REVIEWS = ("laptops", "restaurants")
 VIEWS = ("heads", "simplified", "full", "trees")
 PRESETS: tuple[Preset, ...] = ("paper", "default")
-SYSTEMS = ("noun chunks", *PRESETS)
-PERCENTAGES = (1, 10, 100)
+SIZES = (0, 30, 300, None)
+MIN_SCORES = (0.1, 0.3, 0.5, 0.7, 0.9)
 ADDED = 3000
+STATUS_SOURCES = {
+    "the rules alone": {"DOUBT": -(2**14), "SURE": 2**14},
+    "the network alone": {"SURE": 0, "read_statuses": lambda *_: []},
+    "both": {"SURE": statuses.SURE},
+}
 
 
 class Quality:
     def __init__(self, data: Path) -> None:
-        self.data = data
-        self.score = scorer(data)
-        self.analyser = create_analyser()
-        self.gold = {
-            domain: read(data / "sae" / f"{domain}.jsonl") for domain in sorted({*LEFT_OUT, *DOMAINS})
-        }
-        self.models: dict[tuple[str, Preset], DomainModel] = {}
-        self.ground_models: dict[str, DomainModel] = {}
+        self.data, self.score = data, scorer(data)
+        self.unseen = sorted(data.glob("unseen/sae/*.jsonl"))
+        self.model = cache(self._model)
 
-    def count(self, rows: list[Row], preset: Preset) -> Counts:
-        listings = [parse_listing(row) for row in rows]
-        orthography = learn_orthography(counts.merge(*map(learner.count_spellings, listings)))
-        total: Counts = {}
-        for batch in batched(listings):
-            counts.add(
-                total, counts.merge(*learner.count_listings(self.analyser, batch, orthography, preset))
-            )
-        return total
+    def _model(self, listings: Path, preset: Preset = "default", size: int | None = None) -> DomainModel:
+        rows = read(listings)[:size] if listings.exists() else []
+        return learning.induce(counted(rows, preset), preset=preset) if rows else DomainModel.blank(preset)
 
-    def model(self, domain: str, preset: Preset, percentage: int = 100) -> DomainModel:
-        if percentage == 100 and (domain, preset) in self.models:
-            return self.models[domain, preset]
-        if not (path := self.data / "listings" / f"{domain}.jsonl").exists():
-            return DomainModel.blank(preset)
-        rows = read(path)
-        total = self.count(rows[: len(rows) * percentage // 100], preset)
-        model = learner.induce(without_sample(total), preset=preset)
-        if percentage == 100:
-            self.models[domain, preset] = model
-            if preset == "paper":
-                ground = induce_patterns(counted_phrases(total), 0, model.overrides, generalised=False)
-                self.ground_models[domain] = msgspec.structs.replace(model, aspects=ground)
-        return model
-
-    def extract(self, rows: list[Row], model: DomainModel) -> list[Row]:
-        extractor = Extractor(model, self.analyser, version=1)
-        encoded = msgspec.json.encode(extractor.extract([parse_listing(row) for row in rows]))
-        events: list[Row] = msgspec.json.decode(encoded)
-        return events
-
-    def sae(self, domain: str, model: DomainModel) -> Row:
-        scores: Row = self.score.sae(self.gold[domain], self.extract(self.gold[domain], model))
-        return scores
+    def sae(self, gold: Path, model: DomainModel, min_score: float | None = None) -> Row:
+        return self.score.sae(rows := read(gold), extracted(rows, model, min_score))
 
     def headline(self) -> None:
-        sae: dict[str, dict[str, Row]] = defaultdict(dict)
-        for domain, gold in self.gold.items():
-            events, _ = noun_chunks(self.data, self.data / "sae" / f"{domain}.jsonl")
-            sae["noun chunks"][domain] = self.score.sae(gold, events)
-            for preset in PRESETS:
-                sae[preset][domain] = self.sae(domain, self.model(domain, preset))
-        rows: list[list[object]] = [
-            [f"sae, {title}, {view}", *(_mean((sae[s][d] for d in domains), view) for s in SYSTEMS)]
-            for title, domains in (("four domains", LEFT_OUT), ("first six", DOMAINS))
-            for view in VIEWS
+        scores = [[self.score.sae(read(gold), noun_chunks(self.data, gold)[0]) for gold in self.unseen]]
+        scores += [
+            [self.sae(gold, self.model(_corpus(gold), own)) for gold in self.unseen] for own in PRESETS
         ]
-        rows += [[f"SemEval-14 {domain}", *self.reviews(domain)] for domain in REVIEWS]
-        rows.append(["cases passed", *self.cases()])
-        print_table("F1, with no labels. The default was fitted on sae", ("", *SYSTEMS), rows)
-        by_domain = [
-            [domain, *(" / ".join(str(sae[s][domain][view]["f1"]) for view in VIEWS) for s in SYSTEMS)]
-            for domain in self.gold
+        rows: list[list[object]] = [[view, *(_mean(own, view) for own in scores)] for view in VIEWS]
+        rows += [
+            [f"{gold.stem}, full", *(own[at]["full"]["f1"] for own in scores)]
+            for at, gold in enumerate(self.unseen)
         ]
-        print_table(f"sae by domain: {' / '.join(VIEWS)}", ("", *SYSTEMS), by_domain)
+        rows += [[f"SemEval-14 {domain}", *self._reviews(domain)] for domain in REVIEWS]
+        print_table("F1 with no labels, on unseen goods and reviews", ("", "noun chunks", *PRESETS), rows)
 
-    def reviews(self, domain: str) -> list[float]:
+    def _reviews(self, domain: str) -> list[float]:
         train, test = (self.data / "ate" / f"semeval14-{domain}-{part}.jsonl" for part in ("train", "test"))
         gold = read(test)
-        models = (learner.induce(without_sample(self.count(read(train), p)), preset=p) for p in PRESETS)
-        outputs = [noun_chunks(self.data, test)[0], *(self.extract(gold, model) for model in models)]
+        outputs = [noun_chunks(self.data, test)[0], *(extracted(gold, self.model(train, p)) for p in PRESETS)]
         return [self.score.ate(gold, events)["f1"] for events in outputs]
 
-    def cases(self) -> list[str]:
-        path = self.data / "cases.jsonl"
-        gold = read(path)
-        outputs = [noun_chunks(self.data, path)[0]]
-        for preset in PRESETS:
-            outputs.append([self.extract([row], self.model(row["domain"], preset))[0] for row in gold])
-        return ["{passed} of {of}".format(**self.score.cases(gold, events)) for events in outputs]
+    def cases(self) -> None:
+        for name in ("cases", "readings"):
+            gold, events = read(self.data / f"{name}.jsonl"), []
+            for domain in sorted({row["domain"] for row in gold}):
+                model = self.model(self.data / "listings" / f"{domain}.jsonl")
+                events += extracted([row for row in gold if row["domain"] == domain], model)
+            print(f"\n{name}:", getattr(self.score, name)(gold, events))
 
-    def readings(self) -> None:
-        """Facets carry some of these, so the models are learned with them."""
-        gold, events = read(self.data / "readings.jsonl"), []
-        for domain in sorted({row["domain"] for row in gold}):
-            path = self.data / "listings" / f"{domain}.jsonl"
-            model = (
-                learner.induce(self.count(read(path), "default")) if path.exists() else DomainModel.blank()
-            )
-            events += self.extract([row for row in gold if row["domain"] == domain], model)
-        print("\nReadings:", self.score.readings(gold, events))
+    def status(self) -> None:
+        """On the written texts that are held out of fitting, over the aspects whose heads are found."""
+        texts = [row for path in sorted(LABELS.glob("aspects/*.txt")) for row in read_written(path)]
+        gold = [{"id": at, **row} for at, row in enumerate(texts) if Text("", row).is_held_out]
+        rows = []
+        for name, margins in STATUS_SOURCES.items():
+            with patch.multiple(statuses, **margins):
+                events = extracted(gold, DomainModel.blank())
+            wanted, given = set(), set()
+            for row, event in zip(gold, events, strict=True):
+                labelled = {aspect["head"]["start"]: aspect["status"] for aspect in row["aspects"]}
+                for aspect in event["aspects"]:
+                    if (start := aspect["head"]["start"]) in labelled:
+                        wanted.add((row["id"], start, labelled[start]))
+                        given.add((row["id"], start, aspect["status"]))
+            wanted, given = ({own for own in side if own[2] != "present"} for side in (wanted, given))
+            rows.append([name, len(wanted), *self.score.prf(wanted, given).values()])
+        print_table("Statuses other than present", ("", "labels", "precision", "recall", "F1"), rows)
 
-    def steering(self) -> None:
+    def ablation(self) -> None:
+        rows = []
+        for size in SIZES:
+            scores = [self.sae(gold, self.model(_corpus(gold), "default", size)) for gold in self.unseen]
+            rows.append(["all" if size is None else size, _mean(scores, "full")])
+        whole = {gold: self.model(_corpus(gold)) for gold in self.unseen}
+        bare = [
+            self.sae(gold, replace(m, aspects=replace(m.aspects, patterns=()))) for gold, m in whole.items()
+        ]
+        print_table(
+            "What the stream adds", ("listings", "full F1"), [*rows, ["no patterns", _mean(bare, "full")]]
+        )
+        by_score = {own: [self.sae(gold, whole[gold], own) for gold in self.unseen] for own in MIN_SCORES}
+        rows = [
+            [str(own), *(_mean(by_score[own], "heads", m) for m in ("p", "r", "f1"))] for own in MIN_SCORES
+        ]
+        print_table("Heads by minimum score", ("", "precision", "recall", "F1"), rows)
+
+    def copies(self) -> None:
         rows = read(self.data / "listings" / "lodging.jsonl")
         base, real, others = rows[:ADDED], rows[ADDED : 2 * ADDED], rows[2 * ADDED : 2 * ADDED + 300]
         advert = max(rows[-20:], key=lambda row: len(row["text"]))["text"]
@@ -149,31 +135,27 @@ class Quality:
         def found(total: Counts) -> set[tuple[object, ...]]:
             return {
                 (event["id"], aspect["label"], aspect["start"], *(m["end"] for m in aspect["modifiers"]))
-                for event in self.extract(others, learner.induce(without_sample(total)))
+                for event in extracted(others, learning.induce(total))
                 for aspect in event["aspects"]
             }
 
-        before = found(counted := self.count(base, "default"))
+        before = found(total := counted(base))
         changes = [
-            [name, len(before ^ found(counts.merge(counted, self.count(added, "default"))))]
-            for name, added in additions.items()
+            [name, len(before ^ found(counts.merge(total, counted(own))))] for name, own in additions.items()
         ]
         print_table(f"Of {len(before):,} aspects, those changed by {ADDED:,} more", ("", "changed"), changes)
 
     def generalisation(self) -> None:
-        full = {domain: self.model(domain, "paper") for domain in DOMAINS}
-        rows = []
-        for name, models in (("ground", self.ground_models), ("generalised", full)):
-            scores = [self.sae(domain, models[domain]) for domain in DOMAINS]
-            rows.append([name, _mean(scores, "full", "r"), *(_mean(scores, view) for view in VIEWS)])
+        scores: dict[str, list[Row]] = {"ground": [], "generalised": []}
+        for gold in (self.data / "sae" / f"{domain}.jsonl" for domain in FITTED):
+            model = learning.induce(total := counted(read(_corpus(gold)), "paper"), preset="paper")
+            ground = induce_patterns(counted_phrases(total), 0, model.overrides, generalised=False)
+            scores["ground"].append(self.sae(gold, replace(model, aspects=ground)))
+            scores["generalised"].append(self.sae(gold, model))
+        rows = [
+            [name, _mean(own, "full", "r"), *(_mean(own, v) for v in VIEWS)] for name, own in scores.items()
+        ]
         print_table("The gain from generalisation, paper preset", ("patterns", "full recall", *VIEWS), rows)
-
-    def corpus_size(self) -> None:
-        rows = []
-        for percentage in PERCENTAGES:
-            scores = [self.sae(domain, self.model(domain, "paper", percentage)) for domain in DOMAINS]
-            rows.append([f"{percentage}%", _mean(scores, "heads"), _mean(scores, "full")])
-        print_table("The paper preset by the share of each corpus", ("corpus", "heads", "full"), rows)
 
     def terms(self) -> None:
         print("\nTerm validation, and aspects learned with labels\n")
@@ -181,9 +163,8 @@ class Quality:
         label_curve.main(["--data", str(self.data)])
 
 
-def without_sample(total: Counts) -> Counts:
-    """Aspects do not depend on facets, which take long to induce."""
-    return {key: count for key, count in total.items() if not key.startswith(tuple(SAMPLE_KEYS))}
+def _corpus(gold: Path) -> Path:
+    return gold.parents[1] / "listings" / gold.name
 
 
 def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
@@ -191,7 +172,7 @@ def _mean(scores: Iterable[Row], view: str, measure: str = "f1") -> float:
 
 
 def main() -> None:
-    parts = ("headline", "readings", "steering", "generalisation", "corpus_size", "terms")
+    parts = ("headline", "cases", "status", "ablation", "copies", "generalisation", "terms")
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="print only this part")
     arguments = parser.parse_args()

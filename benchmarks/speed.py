@@ -17,13 +17,13 @@ import msgspec
 from benchmarks.evaluation import Row, baseline_rate, data_parser, print_table, read
 
 import aspectmodels
-from aspectmodels import learner
+from aspectmodels import learning
 from aspectmodels.batches import batched, collect_garbage_seldom
 from aspectmodels.core import counts
 from aspectmodels.core.records import Listing, parse_listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.model import DomainModel
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser
+from aspectmodels.storage.model import DomainModel
 
 DOMAINS = ("realestate", "lodging")
 TURNS = 3
@@ -75,9 +75,9 @@ def induction_seconds(rows: list[Row], model: DomainModel) -> float:
     total: counts.Counts = {}
     for batch in batched(map(parse_listing, rows)):
         counts.add(
-            total, counts.merge(*learner.count_listings(analyser, batch, model.orthography, "default"))
+            total, counts.merge(*learning.count_listings(analyser, batch, model.orthography, "default"))
         )
-    return timed(lambda: learner.induce(total).digest)[0]
+    return timed(lambda: learning.induce(total).digest)[0]
 
 
 def measure(data: Path, domain: str, limit: int | None) -> list[object]:

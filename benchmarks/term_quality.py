@@ -18,8 +18,8 @@ from sklearn.pipeline import make_pipeline
 import aspectmodels
 from aspectmodels.core.presets import Preset
 from aspectmodels.core.records import parse_label
-from aspectmodels.learner import read_labels
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.learning import read_labels
+from aspectmodels.resources.pipelines import create_analyser
 from aspectmodels.terms.attributes import paper_attributes
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.terms.reports.evaluation import cross_validate, macro_f1

@@ -7,7 +7,7 @@ COPY pyproject.toml constraints.txt README.md /src/
 COPY models /src/models
 COPY streams /src/streams
 RUN python -m venv /opt/venv && pip install --no-cache-dir -c /src/constraints.txt "/src[$EXTRAS]"
-RUN python -c "import sys; from aspectmodels.pipelines import fetch_vectors, locate_pipeline; fetch_vectors(); list(map(locate_pipeline, sys.argv[1:]))" $LANGUAGES
+RUN python -c "import sys; from aspectmodels.resources.pipelines import fetch_vectors, locate_pipeline; fetch_vectors(); list(map(locate_pipeline, sys.argv[1:]))" $LANGUAGES
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home aspectstream && install -d -o aspectstream /data

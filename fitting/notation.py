@@ -9,7 +9,10 @@ from typing import Any
 Row = dict[str, Any]
 
 _FACET = re.compile(r"\{([a-z ]+):([^{}]+)\}")
-_PART = re.compile(r"<([^<>\[\]*]+)>|\*([^*\[\]<>]+)\*|#([^#\[\]<>*]+)#|\[|\](?:!(absent|needed|possible|faulty|nearby))?")
+_PART = re.compile(
+    r"<([^<>\[\]*]+)>|\*([^*\[\]<>]+)\*|#([^#\[\]<>*]+)#"
+    r"|\[|\](?:!(absent|needed|possible|faulty|nearby))?"
+)
 
 
 def with_facets(line: str) -> Row:

@@ -12,7 +12,7 @@ from aspectmodels.core.overrides import Overrides
 
 if TYPE_CHECKING:
     from aspectmodels.api import extract, flatten, learn, validate
-    from aspectmodels.model import Model
+    from aspectmodels.storage.model import Model
 else:
 
     def __getattr__(name: str) -> object:

@@ -10,20 +10,20 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from aspectmodels import learner
+from aspectmodels import learning
 from aspectmodels.batches import batched, run_batches
 from aspectmodels.core import counts
 from aspectmodels.core.counts import Counts
 from aspectmodels.core.errors import AspectError, BadRecordError
 from aspectmodels.core.events import AspectEvent, TermEvent
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.core.presets import Preset, check_preset
+from aspectmodels.core.presets import ASPECT_LANGUAGE, Preset, check_preset
 from aspectmodels.core.records import DEFAULT_DOMAIN, Label, Listing, parse_label, parse_listing
-from aspectmodels.extractor import Extractor
 from aspectmodels.facets.documents import FlatDocument
-from aspectmodels.facets.sample import trim
-from aspectmodels.model import DomainModel, Model
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.facets.supervised.sample import trim
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser
+from aspectmodels.storage.model import DomainModel, Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.text.analyser import USUAL_TAGGERS, Analyser
 
@@ -52,15 +52,16 @@ def learn(
 ) -> Model:
     """Learn a model for each domain. As in a stream, the last record with an id replaces the others.
 
-    Tagging depends on the corpus's orthography, so the listings are spooled to a temporary file
-    and read twice. `progress` is told the phase and how many records it has done.
+    For that the listings are spooled to a temporary file. spaCy's tags depend on the corpus's orthography,
+    so where they are used it is read twice. `progress` is told the phase and how many records it has done.
     """
     check_preset(preset)
     report = progress or (lambda phase, done: None)
     analyser = create_analyser(spacy_model)
     with _Spool(_listings(listings)) as spool:
-        spellings = _sum(_count_spellings, spool, 1, "spelling", report)
-        orthographies = {domain: learner.induce_orthography(seen) for domain, seen in spellings.items()}
+        recases = preset == "paper" or spacy_model is not None
+        spellings = _sum(_count_spellings, spool, 1, "spelling", report) if recases else {}
+        orthographies = {domain: learning.induce_orthography(seen) for domain, seen in spellings.items()}
         del spellings
         totals = _sum(
             _Counting(orthographies, preset, create_analyser(spacy_model) if jobs != 1 else analyser),
@@ -71,18 +72,18 @@ def learn(
         )
     evidence: dict[str, list[LabelEvidence]] = defaultdict(list)
     for batch in batched({str(label.id): label for label in _labels(labels)}.values()):
-        for label, read in zip(batch, learner.read_labels(analyser, batch), strict=True):
+        for label, read in zip(batch, learning.read_labels(analyser, batch), strict=True):
             evidence[label.domain].append(read)
         report("labels", sum(map(len, evidence.values())))
     if not totals and not evidence:
         raise AspectError("There is nothing to learn from. Give at least one listing or label.")
-    english = learner.ASPECT_LANGUAGE
+    english = ASPECT_LANGUAGE
     tagger = analyser.signature(english) if english in spool.languages else USUAL_TAGGERS[english]
     domains: dict[str, DomainModel] = {}
     for domain in sorted(totals.keys() | evidence.keys()):
         report("inducing", len(domains))
         own = (overrides or {}).get(domain)
-        domains[domain] = learner.induce(
+        domains[domain] = learning.induce(
             totals.get(domain, {}), evidence[domain], preset=preset, overrides=own, tagger=tagger
         )
     return Model(domains)
@@ -170,7 +171,7 @@ class _Counting:
     def __call__(self, batch: list[Listing]) -> dict[str, Counts]:
         return {
             domain: counts.merge(
-                *learner.count_listings(self.analyser, own, self.orthographies[domain], self.preset)
+                *learning.count_listings(self.analyser, own, self.orthographies.get(domain, {}), self.preset)
             )
             for domain, own in _by_domain(batch).items()
         }
@@ -178,7 +179,7 @@ class _Counting:
 
 def _count_spellings(batch: list[Listing]) -> dict[str, Counts]:
     return {
-        domain: counts.merge(*map(learner.count_spellings, own)) for domain, own in _by_domain(batch).items()
+        domain: counts.merge(*map(learning.count_spellings, own)) for domain, own in _by_domain(batch).items()
     }
 
 

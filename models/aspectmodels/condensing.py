@@ -10,10 +10,10 @@ from operator import itemgetter
 from typing import TypeVar
 from zlib import crc32
 
-from aspectmodels.aspects import phrases
-from aspectmodels.aspects.default import counting
+from aspectmodels.aspects import counting, phrases
 from aspectmodels.core.counts import Counts
-from aspectmodels.facets.sample import SAMPLE_KEYS
+from aspectmodels.facets import counting as facets
+from aspectmodels.facets.supervised.sample import SAMPLE_KEYS
 from aspectmodels.terms.weighted import weak
 from aspectmodels.text.orthography import SPELLING, UNINFORMATIVE
 
@@ -22,7 +22,8 @@ LIMITS: Mapping[str, int] = {
     counting.PHRASE: 100_000,
     counting.WORD: 100_000,
     counting.RIVALS: 20_000,
-    counting.POINTED_AT: 20_000,
+    facets.VALUE: 100_000,
+    facets.NAME: 20_000,
     phrases.PHRASE: 200_000,
     weak.KIND: 100_000,
     SPELLING: 100_000,
@@ -44,7 +45,7 @@ def condense(ordered: Pairs, limits: Mapping[str, int] = LIMITS) -> Condensed:
     """Totals stay exact: what is dropped of the spellings and weak examples is counted under no word."""
     kept, nameless = Condensed(), Counter[str]()
     for kind, pairs in groupby(ordered, lambda pair: pair[0].partition("\t")[0]):
-        if most := SAMPLE_KEYS.get(kind + "\t"):
+        if (most := SAMPLE_KEYS.get(kind + "\t")) is not None:
             kept.update(islice(pairs, most))
         elif kind == counting.WORD:
             for word, _, uses in _commonest(_words(pairs), limits[kind])[0]:

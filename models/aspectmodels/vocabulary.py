@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from aspectmodels.aspects.model import ModifierCount, ValueCount, probability
 from aspectmodels.aspects.tally import SHOWN
 from aspectmodels.core.events import FacetBasis, FacetType, FacetValue
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.text.en.plurals import singular
 
 
@@ -43,7 +43,7 @@ class FacetCount(Struct, frozen=True):
 
 
 class FacetEntry(Struct, frozen=True):
-    """`coverage` is the share of the sampled listings that have it. Nine in ten lie from `low` to `high`."""
+    """`coverage` is the share of the listings that have it. Nine in ten lie from `low` to `high`."""
 
     name: str
     type: FacetType
@@ -135,7 +135,7 @@ def facet_entries(model: DomainModel) -> list[FacetEntry]:
             own.type,
             own.unit,
             own.basis,
-            round(own.listings / model.facets.sample, 3),
+            round(own.listings / max(1, model.facets.listings), 3),
             tuple(FacetCount(*counted) for counted in own.values),
             own.low,
             own.high,

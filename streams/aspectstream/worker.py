@@ -17,8 +17,8 @@ from aspectmodels.batches import collect_garbage_seldom
 from aspectmodels.core.errors import AspectError
 from aspectmodels.core.overrides import load_overrides
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor, Outcome
-from aspectmodels.model import DomainModel
+from aspectmodels.pipeline import Extractor, Outcome
+from aspectmodels.storage.model import DomainModel
 from aspectstream import topics
 from aspectstream.agents import upkeep
 from aspectstream.agents.refresh import Refresher, stale_listings

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from confluent_kafka.schema_registry import SchemaRegistryClient
 from tests.e2e.cluster import wait_for
 
-from aspectmodels.downloads import cached, check_digest
+from aspectmodels.resources.downloads import cached, check_digest
 from aspectstream.local.processes import LOOPBACK, free_port, spawn
 from aspectstream.local.runtime import locate_java
 

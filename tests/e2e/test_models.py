@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tests.e2e.inside import ask, wait_model, wait_status
 
 from aspectmodels import learn
-from aspectmodels.model import DomainModel, Model
+from aspectmodels.storage.model import DomainModel, Model
 from aspectstream.cluster import model_store
 from aspectstream.demo.composer import listings
 from aspectstream.state.catalogue import version_message

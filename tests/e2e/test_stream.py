@@ -8,7 +8,7 @@ from tests.e2e.inside import ask, frequency_table, reasons, summed_rows, wait_mo
 
 from aspectmodels.core.counts import merge
 from aspectmodels.core.records import parse_listing
-from aspectmodels.learner import count_spellings
+from aspectmodels.learning import count_spellings
 from aspectstream.demo.composer import listings
 
 SAMPLE = list(islice(listings(seed=1), 600))

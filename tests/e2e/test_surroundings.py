@@ -8,7 +8,7 @@ import pytest
 from tests.e2e.inside import wait_status
 
 from aspectmodels.core.cache import cache_dir
-from aspectmodels.pipelines import fetch_vectors, locate_pipeline
+from aspectmodels.resources.pipelines import fetch_vectors, locate_pipeline
 from aspectmodels.text import vectors
 
 SKEWED = """

@@ -12,10 +12,10 @@ from aspectmodels import Model
 from aspectmodels.core import counts
 from aspectmodels.core.counts import LISTINGS
 from aspectmodels.core.records import parse_listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.facets.sample import SAMPLE_KEYS, sample_key, trim
-from aspectmodels.learner import count_spellings
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.facets.supervised.sample import SAMPLE_KEYS, sample_key, trim
+from aspectmodels.learning import count_spellings
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser
 from aspectstream import topics
 from aspectstream.state.control import Board, Snapshot
 from aspectstream.state.rows import Row, decode, decode_shard, unpack

@@ -4,8 +4,8 @@ import pytest
 
 import aspectmodels
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser
 from aspectstream.demo.composer import listings
 
 

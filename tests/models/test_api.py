@@ -11,10 +11,10 @@ from tests.models.tagged import drawn, spans
 from tests.models.text.test_tokenizer import noisy_text
 
 import aspectmodels
-from aspectmodels import AspectError, BadRecordError, batches, learner
+from aspectmodels import AspectError, BadRecordError, batches, learning
 from aspectmodels.core import counts
 from aspectmodels.core.records import Listing, parse_listing
-from aspectmodels.extractor import Extractor
+from aspectmodels.pipeline import Extractor
 from aspectmodels.vocabulary import diff, vocabulary
 
 tables = st.dictionaries(st.sampled_from("abcde"), st.integers(1, 9))
@@ -34,18 +34,18 @@ def test_neither_order_nor_retracted_listings_change_the_model(homes, analyser, 
     kept = homes[:120]
     learned = aspectmodels.learn(kept, preset=preset).domains["realestate"]
     listings = [parse_listing(home) for home in homes[:150]]
-    parts = learner.count_listings(analyser, listings, learned.orthography, preset)
+    parts = learning.count_listings(analyser, listings, learned.orthography, preset)
     total = counts.merge(*random.Random(1).sample(parts, len(parts)))
     counts.subtract(total, counts.merge(*parts[120:]))
-    assert learner.induce(total, preset=preset).digest == learned.digest
-    assert learner.induce(counts.merge(*parts), preset=preset).digest != learned.digest
+    assert learning.induce(total, preset=preset).digest == learned.digest
+    assert learning.induce(counts.merge(*parts), preset=preset).digest != learned.digest
 
 
 def test_the_stream_counts_what_learn_counts(homes, homes_model, analyser):
     model = homes_model.domains["realestate"]
     listings = [parse_listing(home) for home in homes[:50]]
     outcomes = Extractor(model, analyser, version=1).process(listings)
-    assert [o.counts for o in outcomes] == learner.count_listings(
+    assert [o.counts for o in outcomes] == learning.count_listings(
         analyser, listings, model.orthography, "default"
     )
 
@@ -64,7 +64,7 @@ def test_induction_and_extraction_leave_nothing_for_the_garbage_collector(homes,
     try:
         outcomes = Extractor(model, analyser, version=1).process(listings)
         assert gc.collect() == 0
-        learner.induce(counts.merge(*(outcome.counts for outcome in outcomes)), preset=preset)
+        learning.induce(counts.merge(*(outcome.counts for outcome in outcomes)), preset=preset)
         assert gc.collect() == 0
     finally:
         gc.enable()
@@ -99,7 +99,7 @@ def test_every_span_slices_to_its_text_and_any_counts_induce(extractors, pieces)
         [outcome] = extractor.process([Listing(1, text)])
         for span in (*spans(outcome.aspects.aspects), *outcome.terms.validations):
             assert text[span.start : span.end] == span.text != ""
-        assert learner.induce(outcome.counts, preset=preset).listings == 1
+        assert learning.induce(outcome.counts, preset=preset).listings == 1
 
 
 def test_three_lines_of_python():

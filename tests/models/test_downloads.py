@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from aspectmodels.downloads import DownloadError, cached
-from aspectmodels.pipelines import locate_pipeline
+from aspectmodels.resources.downloads import DownloadError, cached
+from aspectmodels.resources.pipelines import locate_pipeline
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def test_a_cache_that_cannot_be_written_names_the_variable(cache):
 
 
 def test_a_channel_without_the_pipeline_names_the_flag(cache, tmp_path, monkeypatch):
-    monkeypatch.setattr("aspectmodels.pipelines.find_spec", lambda name: None)
+    monkeypatch.setattr("aspectmodels.resources.pipelines.find_spec", lambda name: None)
     monkeypatch.setenv("ASPECTSTREAM_CONDA_CHANNEL", (tmp_path / "no-channel").as_uri())
     with pytest.raises(DownloadError, match=r"en_core_web_sm.*--spacy-model"):
         locate_pipeline("en")

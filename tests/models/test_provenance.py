@@ -3,7 +3,7 @@
 import spacy
 
 import aspectmodels
-from aspectmodels.pipelines import locate_pipeline
+from aspectmodels.resources.pipelines import locate_pipeline
 from aspectmodels.text.analyser import USUAL_TAGGERS
 
 TEXTS = ["A house with a large garden"]

@@ -70,7 +70,7 @@ def test_its_model_files_open_whole_and_serve(release, preset, learned):
 @latest_release
 @pytest.mark.parametrize(("preset", "corrected"), [("default", False), ("default", True), ("paper", True)])
 def test_an_event_that_keeps_its_id_keeps_its_content(release, preset, corrected, learned):
-    """If this fails, raise RULES or LABEL_RULES in learner.py."""
+    """If this fails, raise RULES or LABEL_RULES in core/presets.py."""
     folder, _ = learned(release, preset, corrected)
     file, model = folder / "listings.jsonl", folder / "old.model"
     for verb in (extract, validate):

@@ -84,11 +84,11 @@ class PairUse(NamedTuple):
 
 
 class Evidence(Struct, frozen=True):
-    """What the second reading is told of a domain.
+    """What the second stage is told of a domain.
 
     `words` has each word's listings as a head, a modifier, another noun, and anything else. `names` takes a
-    fixed name to its usual spelling. `unread` listings were counted by another preset or release. `reviewed`
-    are the words for what a domain of reviews is about.
+    fixed name to its usual spelling. `unread` listings were counted by another preset or release. Only
+    an earlier release's models fill `reviewed`.
     """
 
     words: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -110,3 +110,8 @@ class AspectModel(Struct, frozen=True):
     grammar: Grammar | None = field(default_factory=Grammar)
     evaluative: float = 0.0
     evidence: Evidence | UnsetType = UNSET
+
+    @property
+    def matched_patterns(self) -> tuple[ScoredPattern, ...]:
+        """Those that the default preset uses. The first release's only described its trees."""
+        return self.patterns if self.evidence else ()

@@ -4,20 +4,39 @@ A field's name says its type and unit, so no other domain or later model can cla
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from aspectmodels.core.events import AspectEvent, Facet
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.records import Listing
-from aspectmodels.facets.given.fields import field_of
 from aspectmodels.facets.model import FacetModel, list_kind
-from aspectmodels.facets.steering import recast
-from aspectmodels.text.quantities import UNITS
+from aspectmodels.facets.schema import recast
+from aspectmodels.facets.supervised.fields import field_of
+from aspectmodels.text.quantities import UNITS, convert, dimension
 
 FlatDocument = dict[str, Any]
 
 OWN_FIELDS = ("id", "domain", "text", "meta")
+# A measure's metric unit and its US one, or the one that both use.
+_BY_DIMENSION = {
+    "length": ("cm", "in"),
+    "area": ("sqm", "sqft"),
+    "weight": ("kg", "lb"),
+    "volume": ("l", "floz"),
+    "power": ("W", "hp"),
+    "temperature": ("°C", "°F"),
+    "speed": ("km/h", "mph"),
+    "torque": ("Nm", "lbft"),
+    "pressure": ("kPa", "psi"),
+    "storage": ("GB",),
+    "voltage": ("V",),
+    "charge": ("mAh",),
+    "energy": ("Wh",),
+    "frequency": ("Hz",),
+    "duration": ("h",),
+}
+_BY_NAME = {"mileage": ("km", "mi"), "engine size": ("l",), "warranty": ("month",), "age": ("year",)}
 _SIGNS = str.maketrans({"%": "percent", "°": "deg", "µ": "u"})
 
 
@@ -48,7 +67,7 @@ def flat_document(
 
 def _filled(listing: Listing, model: FacetModel) -> Iterator[Facet]:
     for name, values in listing.attributes.items():
-        field = (model.given and model.given.fields.get(name)) or field_of([values])
+        field = (model.attributes and model.attributes.fields.get(name)) or field_of([values])
         known = model.definitions.get(name)
         for value in field.given(values):
             facet = Facet(name, value, str(value), 0, 0, 1, "attributes", field.unit, list_kind(field.type))
@@ -70,10 +89,18 @@ def _fields(facet: Facet) -> Iterator[tuple[str, bool | float]]:
     if isinstance(value, bool):
         yield f"has_{slug}" + "_flag" * f"has_{slug}".endswith(_ENDINGS), value
         return
-    unit = _slug(facet.unit or "num")
-    name = f"{slug.removesuffix(f'_in_{unit}')}_{unit}"
-    if isinstance(value, tuple):
-        ends = ("min", "max") if facet.kind == "range" else "123456789"
-        yield from ((f"{name}_{end}", float(part)) for end, part in zip(ends, value, strict=False))
-    else:
-        yield name + {"at_least": "_min", "at_most": "_max", None: ""}[facet.bound], float(value)
+    assert not isinstance(value, str)
+    for unit in _units(facet):
+        name, amount = f"{slug}_{_slug(unit or 'num')}", convert(value, facet.unit, unit)
+        if isinstance(amount, tuple):
+            ends = ("min", "max") if facet.kind == "range" else "123456789"
+            yield from ((f"{name}_{end}", float(part)) for end, part in zip(ends, amount, strict=False))
+        elif amount is not None:
+            yield name + {"at_least": "_min", "at_most": "_max", None: ""}[facet.bound], float(amount)
+
+
+def _units(facet: Facet) -> Iterable[str | None]:
+    """The same for a name in every model. A unit that the user chose comes as well."""
+    fixed = _BY_NAME.get(facet.name) or _BY_DIMENSION.get(dimension(facet.unit), ())
+    fixed = fixed if fixed and facet.unit and convert(1, facet.unit, fixed[0]) is not None else ()
+    return dict.fromkeys((*fixed, facet.unit)) if facet.basis != "induced" or not fixed else fixed

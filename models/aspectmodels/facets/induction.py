@@ -1,153 +1,155 @@
-"""From a domain's sample to its facet model."""
+"""From a domain's counts to its features, spellings, units and specifications."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-import msgspec
 from msgspec.structs import replace
 
-from aspectmodels.core.events import Aspect, Facet, FacetType
+from aspectmodels.core.events import Facet, FacetBasis, FacetValue
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.facets import naming
-from aspectmodels.facets.deriver import Deriver, claims_of, described, name_items, ranked
-from aspectmodels.facets.given.fields import Field
-from aspectmodels.facets.given.learning import Filled, learn_given
-from aspectmodels.facets.induced import kinds
-from aspectmodels.facets.induced.advert import Advert, key_name
-from aspectmodels.facets.induced.features import learn_features
-from aspectmodels.facets.induced.groups import learn_groups
-from aspectmodels.facets.induced.items import ItemNamer, learn_items
-from aspectmodels.facets.induced.lore import Lore
-from aspectmodels.facets.induced.measuring import learn_measures
-from aspectmodels.facets.induced.numbers import learn_numbers
-from aspectmodels.facets.induced.openings import WordUsage, learn_openings, opening
-from aspectmodels.facets.model import Definition, FacetModel
-from aspectmodels.facets.sample import sample_of
-from aspectmodels.facets.spans.scoring import SpanScorer
-from aspectmodels.facets.steering import Steering, check_units, learn_steering, recast
-from aspectmodels.facets.values import agree
-from aspectmodels.text.document import Document
-from aspectmodels.text.tokenizer import tokenize
+from aspectmodels.facets import names
+from aspectmodels.facets.counting import Counted, counted_candidates, counted_names
+from aspectmodels.facets.model import Definition, FacetModel, FacetStatistics, Sort
+from aspectmodels.facets.normalising import Normaliser, type_of_value
+from aspectmodels.facets.schema import Schema, check_units
+from aspectmodels.facets.schema_learning import learn_rules, listings_by_rule
+from aspectmodels.facets.spellings import usual_spellings
 
 SHOWN_VALUES = 12
-# Reading fields is slow beside the rest, and a share needs no more listings than this.
-_SURVEYED = 500
-_TWIN_SHARE = 0.6
-_FEW_LABELS = 30
+# What fewer listings have is not kept: it may be one seller's slip, or one seller's secret.
+MIN_LISTINGS = 2
+# The shares of listings that make a feature one of the domain's, and that give a specification a name.
+FEATURE_SHARE, SPECIFICATION_SHARE, MIN_SPECIFICATION_LISTINGS = 0.001, 0.02, 5
+ONE_UNIT_SHARE = 0.8
 
-FindAspects = Callable[[Sequence[Document]], Sequence[Sequence[Aspect]]]
+# Each word's listings as a head, a modifier, another noun, and anything else.
+WordUses = Mapping[str, Sequence[int]]
 
 
 def induce_facets(
-    counts: Mapping[str, int], find: FindAspects, overrides: Overrides, scorer: SpanScorer | None = None
-) -> FacetModel | None:
-    """None where no listing was sampled. `scorer` stands in for the shipped kinds, to measure others."""
+    counts: Mapping[str, int], listings: int, uses: WordUses, overrides: Overrides
+) -> FacetModel:
+    """Of so many `listings` in English."""
     check_units(overrides.schema())
-    sample, filled = sample_of(counts)
-    if not sample:
-        return None
-    texts = list(dict.fromkeys(listing.text for listing in (*sample, *filled)))
-    documents = [Document(text, "en", tokenize(text)) for text in texts]
-    adverts = {
-        document.text: Advert(document, own) for document, own in zip(documents, find(documents), strict=True)
-    }
-    for document in documents:
-        document.reading = None
-    sampled = [adverts[text] for text in dict.fromkeys(listing.text for listing in sample)]
-    lore = _lore(sampled, list(adverts.values()), scorer or kinds.shipped_kinds())
-    claims = {text: claims_of(advert, lore) for text, advert in adverts.items()}
-    names = naming.learn_names([claims[advert.document.text] for advert in sampled])
-    induced = {text: list(naming.named(own, names, text)) for text, own in claims.items()}
-    model = FacetModel(lore=lore, names=names)
-    if schema := overrides.schema():
-        found = [induced[advert.document.text] for advert in sampled]
-        model = replace(
-            model, steered=learn_steering(schema, sampled, list(map(described, sampled, found)), found)
+    counted, having = counted_candidates(counts), counted_names(counts)
+    known = _statistics(counted, having, listings)
+    normaliser = Normaliser(known)
+    induced = [
+        (facet, own.name, count)
+        for own, count in counted
+        if (facet := normaliser.facet(own, _written(own.value, own.unit)))
+    ]
+    rules = learn_rules(overrides.schema(), [(facet, count) for facet, _, count in induced], uses)
+    model = FacetModel(listings, rules=rules, statistics=known)
+    schema = Schema(overrides.schema(), model)
+    values: dict[str, list[tuple[Facet, int]]] = defaultdict(list)
+    sources: dict[str, Counter[str]] = defaultdict(Counter)
+    for facet, source, count in induced:
+        for own in schema.renamed([facet]):
+            values[own.name].append((own, count))
+            sources[own.name][source] += count
+    definitions = {}
+    for name, own_values in values.items():
+        # A listing with two colours is one listing.
+        count = sum(having.get(source, count) for source, count in sources[name].items())
+        is_rare = name not in names.GENERAL and count < min(
+            listings / 10, max(MIN_LISTINGS, FEATURE_SHARE * listings)
         )
-    if filled:
-        examples = [
-            Filled(adverts[text].document, described(adverts[text], induced[text]), own)
-            for text, own in filled
-        ]
-        if (given := learn_given(examples)).fields:
-            twins = _twins(given.fields, examples, [ranked(induced[text]) for text, _ in filled])
-            model = replace(model, given=given, twins=twins)
-    deriver, surveyed = Deriver(model, overrides), sampled[: _SURVEYED if model.given else None]
-    facets = [deriver.complete(advert, induced[advert.document.text], {}) for advert in surveyed]
-    model = replace(model, sample=len(surveyed), definitions=_definitions(model, overrides, facets))
-    # As a reload gives it: a 1 where a float is declared would come back as 1.0, and change the digest.
-    return msgspec.json.decode(msgspec.json.encode(model, order="deterministic"), type=FacetModel)
-
-
-def _lore(sampled: Sequence[Advert], everything: Sequence[Advert], scorer: SpanScorer) -> Lore:
-    """`everything` opens with the sampled adverts. Each step uses what those before it learned."""
-    openings = list(map(opening, everything))
-    lore = Lore(openings=learn_openings(openings[: len(sampled)]))
-    name_items(everything, openings, WordUsage(lore.openings), scorer)
-    lore = learn_items(sampled, openings[: len(sampled)], lore)
-    namer = ItemNamer(lore)
-    for advert, pieces in zip(everything, openings, strict=True):
-        namer.settle(advert, pieces)
-    for learn in (learn_features, learn_measures, learn_numbers, learn_groups):
-        lore = learn(sampled, lore)
-    return lore
-
-
-def _twins(
-    fields: Mapping[str, Field], listings: Sequence[Filled], induced: Sequence[Sequence[Facet]]
-) -> dict[str, str | None]:
-    """The induced facets that say what a field says. With few labels, one backs the field's reader up."""
-    asked, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for listing, facets in zip(listings[:_SURVEYED], induced, strict=False):
-        best = {facet.name: facet for facet in reversed(facets)}.values()
-        for name in listing.attributes.keys() & fields.keys():
-            field = fields[name]
-            values = field.given(listing.attributes[name])
-            for facet in best:
-                is_alike = isinstance(facet.value, bool) == (field.type == "boolean")
-                if is_alike and (own := recast(facet, name, (field.type, field.unit))):
-                    asked[facet.name, name] += 1
-                    agreed[facet.name, name] += any(agree(own.value, value) for value in values)
-    twins: dict[str, str | None] = {key_name(name): None for name in fields}
-    labels = Counter(name for listing in listings for name in listing.attributes)
-    taken = set()
-    for (source, name), count in sorted(agreed.items(), key=lambda vote: (-vote[1], vote[0])):
-        share, field = count / (asked[source, name] + 0.5), fields[name]
-        # "2" or "true" agrees with much by chance.
-        is_distinct = (field.unit or not field.bare) and 3 * count >= min(labels[name], _SURVEYED)
-        is_telling = key_name(name) == source or is_distinct
-        if share >= _TWIN_SHARE and is_telling and name not in taken and not twins.get(source):
-            twins[source] = name if len(listings) <= _FEW_LABELS else None
-            taken.add(name)
-    return twins
-
-
-def _definitions(
-    model: FacetModel, overrides: Overrides, listings: Sequence[Sequence[Facet]]
-) -> dict[str, Definition]:
-    best: dict[str, list[Facet]] = defaultdict(list)
-    for facets in listings:
-        for name, facet in {facet.name: facet for facet in reversed(facets)}.items():
-            best[name].append(facet)
-    schema = overrides.schema()
-    fields = model.given.fields if model.given else {}
-    definitions = {name: Definition(_type(own[0]), "induced", own[0].unit) for name, own in best.items()}
-    for name, (kind, unit) in Steering(schema, model.steered, model.names).sorts.items():
-        definitions[name] = Definition(kind, "schema", unit)
-    for name in fields.keys() & definitions.keys():
-        definitions[name] = replace(definitions[name], basis="attributes")
-    for name, own in best.items():
-        counts = Counter(facet.value for facet in own)
-        values = sorted(counts.items(), key=lambda item: (-item[1], str(item[0])))[:SHOWN_VALUES]
-        definitions[name] = replace(definitions[name], listings=len(own), values=tuple(values))
-        if definitions[name].type == "number":
-            numbers = sorted(facet.value for facet in own if isinstance(facet.value, int | float))
-            margin = len(numbers) // 20
-            definitions[name] = replace(definitions[name], low=numbers[margin], high=numbers[-1 - margin])
-    return definitions
-
-
-def _type(facet: Facet) -> FacetType:
-    return facet.kind or (
-        "boolean" if isinstance(facet.value, bool) else "text" if isinstance(facet.value, str) else "number"
+        if not is_rare:
+            definitions[name] = define(own_values, "induced", min(count, listings))
+    for name, (kind, unit) in schema.sorts.items():
+        found = definitions.get(name) or Definition(kind, "schema")
+        count = max(found.listings, min(listings, listings_by_rule(overrides.schema()[name], uses)))
+        definitions[name] = replace(found, type=kind, basis="schema", unit=unit, listings=count)
+    return replace(
+        model, definitions={name: own for name, own in definitions.items() if overrides.wants(name)}
     )
+
+
+def define(values: Sequence[tuple[Facet, int]], basis: FacetBasis, listings: int) -> Definition:
+    """From facets of one name, each with its listings. Sums in another currency are left out."""
+    kind, unit = _commonest(
+        ((own.kind or type_of_value(own.value), own.unit), count) for own, count in values
+    )
+    counts: Counter[FacetValue] = Counter()
+    for facet, count in values:
+        counts[facet.value] += count * (facet.unit == unit)
+    shown = sorted((+counts).items(), key=lambda item: (-item[1], str(item[0])))[:SHOWN_VALUES]
+    numbers = sorted(
+        (value, n) for value, n in counts.items() if kind == "number" and isinstance(value, int | float)
+    )
+    margin = counts.total() // 20
+    low, high = (_past(order, margin) for order in (numbers, numbers[::-1]))
+    return Definition(kind, basis, unit, listings, tuple(shown), low, high)
+
+
+def _past(numbers: Sequence[tuple[float, int]], margin: int) -> float | None:
+    for number, count in numbers:
+        if (margin := margin - count) < 0:
+            return number
+    return None
+
+
+def _written(value: FacetValue, unit: str | None) -> str:
+    numbers = " x ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    return f"{numbers} {unit}" if unit else numbers
+
+
+def _commonest(counted: Iterable[tuple[Sort, int]]) -> Sort:
+    sorts: Counter[Sort] = Counter()
+    for sort, count in counted:
+        sorts[sort] += count
+    return min(sorts, key=lambda sort: (-sorts[sort], str(sort)))
+
+
+def _statistics(counted: Counted, having: Mapping[str, int], listings: int) -> FacetStatistics:
+    written: dict[str, Counter[str]] = defaultdict(Counter)
+    labels: Counter[str] = Counter()
+    words: dict[str, Counter[str]] = defaultdict(Counter)
+    for candidate, count in counted:
+        labels[candidate.label] += count
+        if isinstance(candidate.value, bool | str):
+            is_feature = isinstance(candidate.value, bool)
+            text = candidate.name if is_feature else str(candidate.value)
+            written["feature" if is_feature else candidate.label][text] += count
+            for word in text.lower().split():
+                words[word][candidate.label] += count
+    least = max(MIN_LISTINGS, FEATURE_SHARE * listings)
+    wordings = usual_spellings("feature", written.pop("feature", {}))
+    usual_labels = {
+        word: min(own.items(), key=lambda item: (-item[1], item[0])) for word, own in words.items()
+    }
+    return FacetStatistics(
+        listings,
+        *_sorts(counted, having, listings),
+        {label: own for label in written if (own := _spellings(label, written[label]))},
+        {key: name for key, (name, count) in wordings.items() if count >= least},
+        {label: min(count, listings) for label, count in labels.items()},
+        {word: usual for word, usual in usual_labels.items() if usual[1] >= MIN_LISTINGS},
+    )
+
+
+def _spellings(label: str, written: Mapping[str, int]) -> dict[str, str]:
+    return {
+        key: usual for key, (usual, count) in usual_spellings(label, written).items() if count >= MIN_LISTINGS
+    }
+
+
+def _sorts(
+    counted: Counted, having: Mapping[str, int], listings: int
+) -> tuple[dict[str, Sort], frozenset[str]]:
+    """Each name's commonest type and unit, and the names that seldom have another unit."""
+    least = max(MIN_SPECIFICATION_LISTINGS, SPECIFICATION_SHARE * listings)
+    seen: dict[str, Counter[Sort]] = defaultdict(Counter)
+    for own, count in counted:
+        is_bare_measure = own.unit is None and (own.name in names.USUAL_UNITS or own.name in names.SUMS)
+        is_named = own.label != "other" or having.get(own.name, 0) >= least
+        if is_named and not is_bare_measure and own.label not in names.FEATURES:
+            seen[own.name][type_of_value(own.value), own.unit] += count
+    sorts = {name: _commonest(own.items()) for name, own in seen.items()}
+    one_unit = (
+        name
+        for name, sort in sorts.items()
+        if sort[1] and seen[name][sort] >= ONE_UNIT_SHARE * seen[name].total()
+    )
+    return sorts, frozenset(one_unit)

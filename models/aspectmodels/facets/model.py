@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Raw, Struct, UnsetType, field
 
 from aspectmodels.core.events import FacetBasis, FacetType, FacetValue
-from aspectmodels.facets.given.reading import GivenModel
-from aspectmodels.facets.induced.lore import Lore
+from aspectmodels.facets.supervised.reading import AttributeModel
 
 Sort = tuple[FacetType, str | None]
+
+_NOTHING = Raw(b"null")
 
 
 def list_kind(kind: FacetType) -> Literal["range", "dimensions"] | None:
@@ -17,7 +18,7 @@ def list_kind(kind: FacetType) -> Literal["range", "dimensions"] | None:
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
-    """`listings` of the sample have the facet. `values` are its commonest, each with its listings.
+    """So many `listings` have the facet. `values` are its commonest, each with its listings.
 
     `low` and `high` leave out a twentieth of a number's listings each.
     """
@@ -31,32 +32,48 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     high: int | float | None = None
 
 
-class Names(Struct, frozen=True):
-    """The type and unit of each induced name, and the usual unit of each dimension.
+class FacetStatistics(Struct, frozen=True):
+    """What the counts of `listings` listings say.
 
-    A sum below its name's floor is some other price: $50 a month is no rent.
+    `sorts` has the type and unit of each name but the features'. A bare number has the unit of a name in
+    `one_unit`. `spellings` takes a label and a value's key to its spelling, and `features` a key to its name.
+    The second stage is told the listings that have each label, and for each word its usual label's.
     """
 
+    listings: int = 0
     sorts: dict[str, Sort] = {}
-    units: dict[str, str] = {}
-    settled: bool = False
-    floors: dict[str, float] = {}
+    one_unit: frozenset[str] = frozenset()
+    spellings: dict[str, dict[str, str]] = {}
+    features: dict[str, str] = {}
+    labels: dict[str, int] = {}
+    words: dict[str, tuple[str, int]] = {}
 
 
-class Steered(Struct, frozen=True):
-    """What the sample adds to a schema's facet: induced facets that say the same, and values like its own."""
+class LearnedRule(Struct, frozen=True):
+    """What the counts add to a schema's facet: induced facets that say the same, and values like its own."""
 
     sources: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
 
 
 class FacetModel(Struct, frozen=True):
-    """`twins` are induced names that a sellers' field replaces, each with the field if it backs that up."""
+    """`twins` are induced names that say what a sellers' field says, each with the field if it backs that up.
 
-    sample: int = 0
+    `lore` and `names` are an earlier release's. They are kept unread, so that its models keep their digests.
+    """
+
+    listings: int = field(default=0, name="sample")
     definitions: dict[str, Definition] = {}
-    lore: Lore = Lore()
-    names: Names = Names()
-    steered: dict[str, Steered] = {}
-    given: GivenModel | None = None
+    lore: Raw = _NOTHING
+    names: Raw = _NOTHING
+    rules: dict[str, LearnedRule] = field(default_factory=dict, name="steered")
+    attributes: AttributeModel | None = field(default=None, name="given")
     twins: dict[str, str | None] = {}
+    statistics: FacetStatistics | UnsetType = UNSET
+
+    def known(self) -> FacetStatistics:
+        """An earlier release's model says only which units the domain uses."""
+        if self.statistics is not UNSET:
+            return self.statistics
+        induced = ((name, own) for name, own in self.definitions.items() if own.basis == "induced")
+        return FacetStatistics(sorts={name: (own.type, own.unit) for name, own in induced if own.unit})

@@ -4,12 +4,20 @@ from functools import lru_cache
 from math import isclose
 
 from aspectmodels.core.events import FacetType, FacetValue
-from aspectmodels.facets.spans.pieces import words_of
+from aspectmodels.facets.pieces import words_of
+from aspectmodels.text.en.plurals import singular
 from aspectmodels.text.markup import visible_text
 from aspectmodels.text.quantities import QUANTITY_TAGS, Quantity, convert, read_quantity
 from aspectmodels.text.tokenizer import tokenize
 
 TRUTHS = {"yes": True, "true": True, "no": False, "false": False, "none": False}
+
+_GENERAL_NAMES = {
+    **dict.fromkeys(("make", "manufacturer", "brand name"), "brand"),
+    "color": "colour",
+    "flavor": "flavour",
+    "gender": "audience",
+}
 
 # A seller who writes "120k miles" may enter 121,500.
 _ROUNDING, _ROUNDED_FROM = 0.03, 100
@@ -47,6 +55,13 @@ def spelling(text: str) -> str:
 def key_of(text: str) -> str:
     """The same however the words are cased and spaced."""
     return " ".join(words_of(visible_text(text).text))
+
+
+def key_name(key: str) -> str:
+    """The name that a field or a rule would have as an induced facet: "Colors" is colour."""
+    words = [word for word in key.lower().partition(" (")[0].replace("_", " ").split() if word[0].isalnum()]
+    name = " ".join([*words[:-1], *map(singular, words[-1:])])
+    return _GENERAL_NAMES.get(name, name)
 
 
 def agree(one: FacetValue, other: FacetValue) -> bool:

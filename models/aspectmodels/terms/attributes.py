@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from aspectmodels.terms.passage import Passage
 
 # How many tokens to each side count, so that a text with no full stops costs no more than another.
-REACH = 60
-PHRASE_REACH = 8
+WINDOW = 60
+PHRASE_WINDOW = 8
 
 # Table 3 counts "be" as a verb.
 CONTENT = frozenset({"NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADV"})
@@ -24,7 +24,7 @@ _BINDING = _NOUNS | {"VERB"}
 def paper_attributes(passage: Passage, term: str, start: int, end: int) -> frozenset[str]:
     """The candidate, joined into one attribute, and the lemmas of its sentence's content words."""
     first, last = passage.sentence(start, end)
-    around = (*range(max(first, start - REACH), start), *range(end, min(last, end + REACH)))
+    around = (*range(max(first, start - WINDOW), start), *range(end, min(last, end + WINDOW)))
     return frozenset({term, *(passage.lemmas[i] for i in around if passage.pos[i] in CONTENT)})
 
 
@@ -33,7 +33,7 @@ def context_keys(passage: Passage, start: int, end: int) -> set[str]:
     first, last = passage.sentence(start, end)
     words, lemmas, pos = passage.words, passage.lemmas, passage.pos
     left, right = range(start - 1, first - 1, -1), range(end, last)
-    topical = [i for i in (*left[:REACH], *right[:REACH]) if pos[i] in CONTENT]
+    topical = [i for i in (*left[:WINDOW], *right[:WINDOW]) if pos[i] in CONTENT]
     before, before2 = two(words, left)
     after, after2 = two(words, right)
     tag_before, tag_before2 = two(passage.tags, left)
@@ -72,8 +72,8 @@ def word_class(passage: Passage, end: int) -> str:
 def phrase(passage: Passage, start: int, end: int) -> str:
     """The very words around an occurrence: the attribute by which a labelled one is known again."""
     first, last = passage.sentence(start, end)
-    before = passage.words[max(first, start - PHRASE_REACH) : start]
-    after = passage.words[end : min(last, end + PHRASE_REACH)]
+    before = passage.words[max(first, start - PHRASE_WINDOW) : start]
+    after = passage.words[end : min(last, end + PHRASE_WINDOW)]
     return PHRASE + " ".join([*before, f"[{' '.join(passage.words[start:end])}]", *after])
 
 

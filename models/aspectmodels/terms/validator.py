@@ -9,7 +9,7 @@ from aspectmodels.terms.judge import Judge, strict_indexes
 from aspectmodels.terms.labels.examples import candidate_spotter
 from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
-from aspectmodels.terms.reach import Reach
+from aspectmodels.terms.scope import LabelScope
 from aspectmodels.terms.spotting import Spotter
 from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.terms.weighted.weak import Frame, frame_to_judge, weak_hypotheses
@@ -63,7 +63,7 @@ class Validator:
         terms.update({span: validation.term for span, validation in fallbacks.items()})
         terms.update({(first, last): term for first, last, term in self._labelled.find_in(passage)})
         terms.update(judge.discover(terms))
-        reach = Reach(self._model, document, aspects)
+        scope = LabelScope(self._model, document, aspects)
         validations = []
         for (first, last), term in sorted(terms.items()):
             fallback = fallbacks.get((first, last))
@@ -75,7 +75,7 @@ class Validator:
             start, end = passage.starts[first], passage.ends[last - 1]
             text = document.text[start:end]
             validation = Validation(term, text, start, end, *decide(hypotheses), basis, hypotheses)
-            validations.append(reach.weightier(validation, fallback) if fallback else validation)
+            validations.append(scope.weightier(validation, fallback) if fallback else validation)
         return validations
 
 

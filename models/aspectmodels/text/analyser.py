@@ -1,4 +1,4 @@
-"""Texts to tagged documents: tokenize, count spellings, recase, tag."""
+"""All that needs spaCy: lemmas and a dictionary, and tags for what the network does not tag."""
 
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING
 
 from aspectmodels.core.errors import AspectError
 from aspectmodels.core.presets import Preset
-from aspectmodels.text.document import Document
+from aspectmodels.text.document import Document, Sentence
 from aspectmodels.text.orthography import recase, spelling_keys
-from aspectmodels.text.tokenizer import tokenize
+from aspectmodels.text.tokenizer import tokenize_batch
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-    from aspectmodels.text.tagging.tagger import Tagger
 
 # The signatures that models and event ids leave unsaid. They are part of both formats: never change them.
 USUAL_TAGGERS = {"en": "en_core_web_sm-3.8.0+7a72760d0c7e", "fr": "fr_core_news_md-3.8.0+483d75b47d43"}
@@ -37,8 +35,7 @@ class Analyser:
         self._locate = locate
         self._fetch_vectors: Callable[[], None] | None = fetch_vectors
         self._spacy_model = spacy_model
-        self._taggers: dict[str, Tagger] = {}
-        self._signatures: dict[str, str] = {}
+        self._pipelines: dict[str, _Pipeline] = {}
 
     def analyse(
         self,
@@ -47,48 +44,59 @@ class Analyser:
         orthography: Mapping[str, str] = _NO_ORTHOGRAPHY,
         preset: Preset = "default",
     ) -> list[Document]:
-        documents = []
-        for text in texts:
-            sentences = tokenize(text, lang)
-            # The orthography is that of the domain's English, where aspects are learned.
-            documents.append(
-                Document(text, lang, sentences, spelling_keys(sentences) if lang == "en" else [])
-            )
-            if lang == "en":
-                for sentence in sentences:
-                    recase(sentence, orthography, preset)
-        self._tagger(lang).tag([sentence for document in documents for sentence in document.sentences])
+        """Tagged by spaCy, once their case is restored."""
+        batch = tokenize_batch(texts, lang)
+        documents = [Document(text, lang, batch.tokens(listing)) for listing, text in enumerate(texts)]
+        # The orthography is that of the domain's English, where aspects are learned.
+        for document in documents if lang == "en" else ():
+            document.spellings = spelling_keys(document.sentences)
+            for sentence in document.sentences:
+                recase(sentence, orthography, preset)
+        self._pipeline(lang).tagger.tag(_sentences(documents))
         return documents
 
-    def untagged(self, text: str, lang: str) -> Document:
-        """All that the fitted reader needs."""
-        self._tagger(lang)
-        return Document(text, lang, tokenize(text, lang))
+    def lemmatise(self, documents: Sequence[Document]) -> None:
+        """English ones that have their tags."""
+        self._pipeline("en").lemmatiser.lemmatise(_sentences(documents))
+
+    def is_word(self, word: str) -> bool:
+        return self._pipeline("en").dictionary.holds(word)
+
+    def is_chosen(self, lang: str) -> bool:
+        """Whether the user chose this language's pipeline, whose own tags are then wanted."""
+        return self._pipeline(lang).is_chosen
 
     def signature(self, lang: str) -> str:
         """The name and a digest of the weights of the language's pipeline, which this loads."""
-        self._tagger(lang)
-        return self._signatures[lang]
+        return self._pipeline(lang).signature
 
-    def _tagger(self, lang: str) -> "Tagger":
+    def _pipeline(self, lang: str) -> "_Pipeline":
         if lang == "en" and self._fetch_vectors:
             self._fetch_vectors()
             self._fetch_vectors = None
         if self._spacy_model is not None:
-            self._adopt(load_pipeline(self._spacy_model))
-            self._spacy_model = None
-        if lang not in self._taggers:
-            self._adopt(load_pipeline(self._locate(lang)))
-        return self._taggers[lang]
+            nlp = load_pipeline(self._spacy_model)
+            self._pipelines[str(nlp.lang)], self._spacy_model = _Pipeline(nlp, is_chosen=True), None
+        if lang not in self._pipelines:
+            self._pipelines[lang] = _Pipeline(load_pipeline(self._locate(lang)), is_chosen=False)
+        return self._pipelines[lang]
 
-    def _adopt(self, nlp: "Language") -> None:
-        from aspectmodels.text.tagging import tagger, window_tagger
 
-        self._signatures[str(nlp.lang)] = _signature(nlp)
-        quick = window_tagger.is_supported(nlp)
-        self._taggers[str(nlp.lang)] = (
-            window_tagger.WindowTagger(nlp) if quick else tagger.PipelineTagger(nlp)
-        )
+class _Pipeline:
+    def __init__(self, nlp: "Language", is_chosen: bool) -> None:
+        # These import spaCy, which takes a second that most commands do not need.
+        from aspectmodels.text.en.dictionary import Dictionary
+        from aspectmodels.text.tagging.lemmas import Lemmatiser
+        from aspectmodels.text.tagging.tagger import PipelineTagger
+
+        self.signature = _signature(nlp)
+        # The usual pipeline gives the same events from any folder, since their ids name it alone.
+        self.is_chosen = is_chosen and self.signature not in USUAL_TAGGERS.values()
+        self.tagger, self.lemmatiser, self.dictionary = PipelineTagger(nlp), Lemmatiser(nlp), Dictionary(nlp)
+
+
+def _sentences(documents: Sequence[Document]) -> list[Sentence]:
+    return [sentence for document in documents for sentence in document.sentences]
 
 
 def _signature(nlp: "Language") -> str:

@@ -41,15 +41,24 @@ _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 
 @dataclass(slots=True)
 class VisibleText:
-    """`shifts[i]` is how far the source is ahead of `text` from offset `marks[i]` on."""
+    """`shifts[i]` is how far the source is ahead of `text` from offset `marks[i]` on.
+
+    `marked_up` has the offsets of `text`, and still its tags.
+    """
 
     text: str
+    marked_up: str = ""
     marks: list[int] = field(default_factory=list)
     shifts: list[int] = field(default_factory=list)
 
     def source_offset(self, offset: int) -> int:
         index = bisect_right(self.marks, offset)
         return offset + self.shifts[index - 1] if index else offset
+
+    def spaces(self, start: int, end: int) -> int:
+        """How many a reader sees between these offsets. Tags are blank in `text`, and take no room."""
+        between = self.marked_up[start:end]
+        return sum(map(str.isspace, _TAG.sub("", between) if "<" in between else between))
 
 
 def visible_text(source: str) -> VisibleText:
@@ -63,6 +72,7 @@ def visible_text(source: str) -> VisibleText:
         return decoded
 
     text = _ESCAPE.sub(decode, source) if "&" in source or "\\" in source else source
+    visible.marked_up = text
     if "<" in text:
         text = _TAG.sub(lambda tag: _blank(tag[0], tag[2]), text)
     if "[" in text:

@@ -4,19 +4,24 @@ Every repetition in the pattern is bounded or consumes what it scans, so time is
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from aspectmodels.text.document import Sentence, Token
+import numpy as np
+
+from aspectmodels.text.batch import Batch, Gap
+from aspectmodels.text.document import Sentence
 from aspectmodels.text.en import english
-from aspectmodels.text.markup import visible_text
+from aspectmodels.text.markup import VisibleText, visible_text
 from aspectmodels.text.quantities.grammar import OPENING, OPENING_WORD, scan
 from aspectmodels.text.quantities.numbers import NUMBER_NAMES
-from aspectmodels.text.quantities.quantity import MEASURE_TAG
+from aspectmodels.text.quantities.quantity import MEASURE_TAG, QUANTITY_TAGS
 from aspectmodels.text.quantities.units import GLUED_UNITS, any_of
 
 # Tokens that the tokenizer recognises by their shape keep their tags: this one, and the quantities'.
 ADDRESS_TAG = "ADD"
+SHAPE_TAGS = frozenset({ADDRESS_TAG, *QUANTITY_TAGS})
 
 MAX_WORD_CHARS = 64
 MAX_SENTENCE_TOKENS = 200
@@ -60,44 +65,107 @@ _LOWER_CASE_NEXT = re.compile(r" +[a-z]")
 
 
 def tokenize(source: str, lang: str = "en") -> list[Sentence]:
-    """Split into sentences. Markup, bullets and emoji end a sentence and leave no token."""
-    visible = visible_text(source)
-    text = visible.text
-    sentences: list[Sentence] = []
-    tokens: Sentence = []
-    for kind, start, end in _stretches(text):
-        form = text[start:end]
-        ends_sentence = False
-        if kind == "plain":
-            for word in form.split(" "):
-                end = start + len(word)
-                tokens.append(Token(word, word.lower(), start, end))
-                start = end + 1
-        elif kind == "word":
-            tokens.extend(_word_tokens(form, start, lang))
-        elif form == "'" and lang == "fr" and tokens and _ELISION.fullmatch(text, tokens[-1].start, end):
-            elided = tokens[-1].form + form
-            tokens[-1] = Token(elided, elided.lower(), tokens[-1].start, end)
-        elif kind == "line" or kind == "ornament":
-            ends_sentence = form not in _SILENT_ORNAMENTS
-        elif kind == "stop":
-            if tokens and not _is_inside_sentence(form, tokens[-1], text, end):
-                form = "..." if form.startswith(("..", "…")) else form[0]
-                tokens.append(Token(form, form, start, end))
-                ends_sentence = True
-        elif tokens or kind != "mark" or form in "(\"'":
-            form = form[:MAX_WORD_CHARS]
-            tokens.append(Token(form, form.lower(), start, end, kind if kind.isupper() else ""))
-        if ends_sentence and tokens:
-            sentences += _pieces(tokens)
-            tokens = []
-    if tokens:
-        sentences += _pieces(tokens)
-    if visible.marks:
-        for sentence in sentences:
-            for token in sentence:
-                token.start, token.end = visible.source_offset(token.start), visible.source_offset(token.end)
-    return sentences
+    return tokenize_batch([source], lang).tokens(0)
+
+
+def tokenize_batch(texts: Sequence[str], lang: str = "en") -> Batch:
+    """Markup, bullets and emoji end a sentence and leave no token."""
+    splitter = _Splitter(lang)
+    for text in texts:
+        splitter.add(text)
+    return splitter.batch(texts)
+
+
+class _Splitter:
+    """Notes an offset only where a run of words begins. The others follow from the words' lengths."""
+
+    def __init__(self, lang: str) -> None:
+        self._lang = lang
+        self._forms: list[str] = []
+        self._shapes: dict[int, str] = {}
+        self._run_starts: dict[int, int] = {}
+        # Only of tokens that are not as long as their forms.
+        self._lengths: dict[int, int] = {}
+        # The gap before each sentence, by its first row.
+        self._breaks: dict[int, Gap] = {}
+        self._listings: list[int] = []
+        self._visible: list[VisibleText] = []
+
+    def add(self, source: str) -> None:
+        self._visible.append(visible := visible_text(source))
+        self._listings.append(len(self._breaks))
+        text, forms, run_starts = visible.text, self._forms, self._run_starts
+        first, gap = len(forms), Gap.TEXT
+        for kind, start, end in _stretches(text):
+            form, row = text[start:end], len(forms)
+            if kind == "plain":
+                run_starts[row] = start
+                forms += form.split(" ")
+            elif form == "," and row > first:
+                run_starts[row] = start
+                forms.append(form)
+            elif kind == "word":
+                self._add_word(form, start)
+            elif kind == "line" or kind == "ornament":
+                if form not in _SILENT_ORNAMENTS and (row > first or gap != Gap.TEXT):
+                    self._end_sentence(first, gap)
+                    first, gap = row, Gap.LINE
+            elif kind == "stop":
+                if row > first and not _is_inside_sentence(
+                    form, forms[-1], self._shapes.get(row - 1), text, end
+                ):
+                    self._add_token("..." if form.startswith(("..", "…")) else form[0], start, end)
+                    self._end_sentence(first, gap)
+                    first, gap = row + 1, Gap.SENTENCE
+            elif form == "'" and self._lang == "fr" and row > first and _is_elided(forms[-1], text, end):
+                forms[-1] += form
+            elif row > first or kind != "mark" or form in "(\"'":
+                self._add_token(form[:MAX_WORD_CHARS], start, end)
+                if kind.isupper():
+                    self._shapes[row] = kind
+        self._end_sentence(first, gap)
+
+    def batch(self, texts: Sequence[str]) -> Batch:
+        forms, size = self._forms, len(self._forms)
+        lengths = np.fromiter(map(len, forms), np.int64, size)
+        lengths[list(self._lengths)] = list(self._lengths.values())
+        starts = np.cumsum(lengths + 1) - lengths - 1
+        runs = np.array([*self._run_starts, size])
+        shifts = np.fromiter(self._run_starts.values(), np.int64) - starts[runs[:-1]]
+        starts += shifts.repeat(runs[1:] - runs[:-1])
+        ends = starts + lengths
+        gaps = np.zeros(size, np.uint8)
+        gaps[1:] = (starts[1:] - ends[:-1]).clip(Gap.NONE, Gap.WIDE)
+        gaps[list(self._breaks)] = list(self._breaks.values())
+        words, listings = list(map(str.lower, forms)), [*self._listings, len(self._breaks)]
+        offsets = starts.tolist(), ends.tolist()
+        batch = Batch(forms, words, *offsets, texts, self._shapes, gaps, [*self._breaks, size], listings)
+        wide = np.flatnonzero(gaps == Gap.WIDE).tolist()
+        for listing, visible in enumerate(self._visible):
+            rows = batch.rows(listing)
+            for row in wide[bisect_left(wide, rows.start) : bisect_left(wide, rows.stop)]:
+                gaps[row] = min(visible.spaces(batch.ends[row - 1], batch.starts[row]), Gap.WIDE)
+            for column in offsets if visible.marks else ():
+                column[rows.start : rows.stop] = map(visible.source_offset, column[rows.start : rows.stop])
+        return batch
+
+    def _add_token(self, form: str, start: int, end: int) -> None:
+        self._run_starts[len(self._forms)] = start
+        if len(form) != end - start:
+            self._lengths[len(self._forms)] = end - start
+        self._forms.append(form)
+
+    def _add_word(self, word: str, start: int) -> None:
+        if len(word) > MAX_WORD_CHARS:
+            self._shapes[len(self._forms)] = ADDRESS_TAG
+            self._add_token(word[:MAX_WORD_CHARS], start, start + len(word))
+            return
+        for left, right in pairwise([0, *_joints(word, self._lang), len(word)]):
+            self._add_token(word[left:right].replace("\xad", ""), start + left, start + right)
+
+    def _end_sentence(self, first: int, gap: Gap) -> None:
+        for row in range(first, len(self._forms), MAX_SENTENCE_TOKENS):
+            self._breaks[row] = gap if row == first else Gap.SENTENCE
 
 
 def _stretches(text: str) -> Iterator[tuple[str, int, int]]:
@@ -117,30 +185,18 @@ def _stretches(text: str) -> Iterator[tuple[str, int, int]]:
         yield kind, start, end
 
 
-def _pieces(tokens: Sentence) -> list[Sentence]:
-    if len(tokens) <= MAX_SENTENCE_TOKENS:
-        return [tokens]
-    return [tokens[at : at + MAX_SENTENCE_TOKENS] for at in range(0, len(tokens), MAX_SENTENCE_TOKENS)]
-
-
-def _is_inside_sentence(stop: str, before: Token, text: str, end: int) -> bool:
+def _is_inside_sentence(stop: str, before: str, shape: str | None, text: str, end: int) -> bool:
     """True for an abbreviation's full stop, and for emphasis as in "ORIGINAL!!! cupboards"."""
     if stop == ".":
-        if before.tag == MEASURE_TAG:
+        if shape == MEASURE_TAG:
             return bool(_LOWER_CASE_NEXT.match(text, end))
-        return before.word in _ABBREVIATIONS
-    return stop[0] == "!" and before.form.isupper() and bool(_LOWER_CASE_NEXT.match(text, end))
+        return before.lower() in _ABBREVIATIONS
+    return stop[0] == "!" and before.isupper() and bool(_LOWER_CASE_NEXT.match(text, end))
 
 
-def _word_tokens(word: str, start: int, lang: str) -> list[Token]:
-    if len(word) > MAX_WORD_CHARS:
-        form = word[:MAX_WORD_CHARS]
-        return [Token(form, form.lower(), start, start + len(word), ADDRESS_TAG)]
-    tokens = []
-    for left, right in pairwise([0, *_joints(word, lang), len(word)]):
-        form = word[left:right].replace("\xad", "")
-        tokens.append(Token(form, form.lower(), start + left, start + right))
-    return tokens
+def _is_elided(before: str, text: str, end: int) -> bool:
+    """Whether the apostrophe that ends here belongs to the word before it, as in "l'"."""
+    return bool(_ELISION.fullmatch(text, end - 1 - len(before), end))
 
 
 def _joints(word: str, lang: str) -> list[int]:

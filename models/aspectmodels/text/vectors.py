@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ PIECES, TABLE = "vocab.txt", "vectors.npy"
 WIDTH = 384
 
 _PART = re.compile(r"[^\W_]+|\S")
-_LONGEST_PIECE = 20
+_LONGEST_PIECE, _MOST_PIECES = 20, 200
 _CACHED_VECTORS = 4_000
 
 
@@ -29,20 +31,24 @@ class WordVectors:
         self._measured = lru_cache(_CACHED_VECTORS)(self._measure)
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
-        """The mean of a lower-case word's pieces, in whole numbers. Its last part says most of its kind."""
-        if not word.isascii():
-            word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
-        if word.isalnum():
-            rows = self._split(word)
-        else:
-            parts = [self._split(part) for part in _PART.findall(word) if part != "-"] or [self._split("-")]
-            rows = [row for part in (*parts, parts[-1]) for row in part]
-        if len(rows) == 1:
-            whole: NDArray[np.float32] = self._table[rows[0]].astype(np.float32)
-            return whole
+        """The mean of a lower-case word's pieces, in whole numbers."""
+        rows = self._pieces_of(word)
         total = np.add.reduce(self._table.take(rows, axis=0), dtype=np.int32)
         mean: NDArray[np.float32] = np.rint(total / len(rows)).astype(np.float32)
         return mean
+
+    def encode(self, words: Sequence[str]) -> NDArray[np.int8]:
+        """A row for each lower-case word: the mean of its pieces, its first piece and its last."""
+        pieces = list(map(self._pieces_of, words))
+        sizes = np.fromiter(map(len, pieces), np.int16, len(pieces))
+        ends = sizes.cumsum()
+        vectors = self._table.take(list(chain.from_iterable(pieces)), axis=0)
+        firsts, totals = vectors[ends - sizes], vectors[ends - sizes].astype(np.int16)
+        for place in range(1, sizes.max()):
+            longer = np.flatnonzero(sizes > place)
+            totals[longer] += vectors[(ends - sizes)[longer] + place]
+        means = np.rint(totals / sizes[:, None].astype(np.float32)).astype(np.int8)
+        return np.hstack([means, firsts, vectors[ends - 1]])
 
     def is_whole(self, word: str) -> bool:
         """Whether the word has a vector of its own. One of pieces says more of spelling than sense."""
@@ -55,6 +61,15 @@ class WordVectors:
     def _measure(self, word: str) -> tuple[NDArray[np.float32], float]:
         vector = self[word]
         return vector, float(vector.dot(vector))
+
+    def _pieces_of(self, word: str) -> list[int]:
+        """The last part of a compound says most of its kind, and comes twice."""
+        if not word.isascii():
+            word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+        if word.isalnum():
+            return self._split(word)[:_MOST_PIECES]
+        parts = [self._split(part) for part in _PART.findall(word) if part != "-"] or [self._split("-")]
+        return [row for part in (*parts, parts[-1]) for row in part][:_MOST_PIECES]
 
     def _split(self, part: str) -> list[int]:
         """WordPiece: the longest known piece each time."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import msgspec
 
 from aspectmodels.core.errors import BadRecordError
-from aspectmodels.core.presets import Preset
+from aspectmodels.core.presets import RULES, Preset
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Outcome
-from aspectmodels.learner import RULES, count_listings, count_spellings
+from aspectmodels.learning import count_listings, count_spellings
+from aspectmodels.pipeline import Outcome
 from aspectmodels.text.analyser import Analyser
 from aspectstream.agents.change_detection import output_digest
 from aspectstream.runtime.serving import Served

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
-from aspectmodels.extractor import Outcome
+from aspectmodels.pipeline import Outcome
 from aspectstream.state.rows import OutputDigest
 
 # Ten more listings among 2,000 shift a score in 40% of the events, and anything else in under 1%.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from aspectmodels.core.errors import AspectError, BadRecordError
-from aspectmodels.downloads import DownloadError
+from aspectmodels.resources.downloads import DownloadError
 
 log = logging.getLogger(__name__)
 

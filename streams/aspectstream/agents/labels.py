@@ -7,8 +7,8 @@ from aiokafka import ConsumerRecord
 
 from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.records import Label
-from aspectmodels.downloads import DownloadError
-from aspectmodels.learner import read_labels
+from aspectmodels.learning import read_labels
+from aspectmodels.resources.downloads import DownloadError
 from aspectstream.agents.arrivals import Arrival, arrival, rounds
 from aspectstream.agents.changes import Changes
 from aspectstream.agents.commit import commit

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from aspectmodels.core.errors import BadModelError, BadRecordError
 from aspectmodels.core.records import Listing
-from aspectmodels.downloads import DownloadError
+from aspectmodels.resources.downloads import DownloadError
 from aspectstream.agents.analysis import AnalysedListing, extract, recount, respell
 from aspectstream.agents.arrivals import Arrival, arrival, rounds
 from aspectstream.agents.changes import Changes

@@ -10,7 +10,7 @@ import math
 import time
 from collections import defaultdict
 
-from aspectmodels.learner import RULES
+from aspectmodels.core.presets import RULES
 from aspectstream import topics
 from aspectstream.agents.refresh_pace import RefreshPace
 from aspectstream.agents.refresh_schedule import RefreshSchedule

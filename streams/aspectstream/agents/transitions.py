@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from aspectmodels.core.errors import BadRecordError
-from aspectmodels.downloads import DownloadError
-from aspectmodels.learner import RULES
+from aspectmodels.core.presets import RULES
+from aspectmodels.resources.downloads import DownloadError
 from aspectstream import topics
 from aspectstream.agents.analysis import AnalysedListing
 from aspectstream.agents.arrivals import Arrival

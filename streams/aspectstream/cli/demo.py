@@ -42,7 +42,7 @@ def demo(
     import threading
     import webbrowser
 
-    from aspectmodels.pipelines import fetch_vectors, locate_pipeline
+    from aspectmodels.resources.pipelines import fetch_vectors, locate_pipeline
     from aspectstream.cli.output.commentary import Commentary
     from aspectstream.demo import showcase
     from aspectstream.local.broker import LocalBroker

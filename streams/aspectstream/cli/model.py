@@ -13,7 +13,7 @@ from aspectstream.cli.service import AsJson, Domain, on_cluster
 from aspectstream.settings import Settings
 
 if TYPE_CHECKING:
-    from aspectmodels.model import DomainModel
+    from aspectmodels.storage.model import DomainModel
     from aspectstream.cluster.client import Cluster
 
 app = typer.Typer(
@@ -98,7 +98,7 @@ def diff(
     Example: aspectstream model diff 3 4 --domain realestate
     """
     from aspectmodels import vocabulary
-    from aspectmodels.model import DomainModel
+    from aspectmodels.storage.model import DomainModel
     from aspectstream.cli.output import views
 
     before, after = load_models(settings, old, domain), load_models(settings, new, domain)
@@ -127,7 +127,7 @@ def export(
 
     Example: aspectstream model export --out listings.model
     """
-    from aspectmodels.model import Model
+    from aspectmodels.storage.model import Model
 
     models = on_cluster(settings, lambda cluster: _stored(cluster, version, domain))
     Model(models).save(out)
@@ -216,7 +216,7 @@ def load_models(settings: Settings, source: str | None, domain: str | None) -> d
 
 
 def from_file(path: Path, domain: str | None) -> dict[str, "DomainModel"]:
-    from aspectmodels.model import Model
+    from aspectmodels.storage.model import Model
 
     models = Model.load(path).domains
     if domain is not None and domain not in models:

@@ -188,8 +188,8 @@ def _read_labels(
     settings: Settings, reader: "FileReader", files: list[Path]
 ) -> dict[str, list["LabelEvidence"]]:
     from aspectmodels.batches import batched
-    from aspectmodels.learner import read_labels
-    from aspectmodels.pipelines import create_analyser
+    from aspectmodels.learning import read_labels
+    from aspectmodels.resources.pipelines import create_analyser
 
     labels = {str(label.id): label for label in reader.labels(files)}
     if not labels:

@@ -10,7 +10,7 @@ import orjson
 
 from aspectmodels.core.errors import AspectError
 from aspectmodels.core.records import parse_label
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectstream import topics
 from aspectstream.cluster import model_store
 from aspectstream.cluster.epochs import unrecorded

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from aspectmodels.core.errors import BadModelError
-from aspectmodels.model import DomainModel, Model
+from aspectmodels.storage.model import DomainModel, Model
 from aspectstream import faults, topics
 from aspectstream.cluster.link import Link
 from aspectstream.state import catalogue

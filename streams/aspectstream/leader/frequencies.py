@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 
 from aspectmodels.core.errors import AspectError
-from aspectmodels.learner import WEAK_KEYS
+from aspectmodels.learning import WEAK_KEYS
 from aspectstream import topics
 from aspectstream.cluster.link import Link
 from aspectstream.kafka.transfer import pieces_at

@@ -8,8 +8,8 @@ from msgspec import Struct
 from aspectmodels.condensing import Condensed, condense
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.core.presets import Preset
-from aspectmodels.learner import induce, induce_orthography, relabel, weak_counts
-from aspectmodels.model import Model
+from aspectmodels.learning import induce, induce_orthography, relabel, weak_counts
+from aspectmodels.storage.model import Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.terms.reports.summary import candidates, warnings
 from aspectmodels.text.analyser import USUAL_TAGGERS

@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from aspectmodels.core.errors import AspectError, BadModelError
-from aspectmodels.learner import ASPECT_LANGUAGE
+from aspectmodels.core.presets import ASPECT_LANGUAGE
 from aspectstream.cluster import model_store
 from aspectstream.leader import frequencies
 from aspectstream.leader.inducer import Inducer

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from aspectmodels.core.errors import AspectError
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.vocabulary import facet_entries
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.overrides import CurrentOverrides
@@ -40,7 +40,10 @@ def facet_names(model: DomainModel) -> set[str]:
     """The facets that the listings have, including those that the model's overrides drop or rename."""
     names = {entry.name for entry in facet_entries(model) if entry.coverage or entry.values}
     if facets := model.facets:
-        names.update(facets.names.sorts, facets.given.fields if facets.given else ())
+        known = facets.known()
+        names.update(
+            known.sorts, known.features.values(), facets.attributes.fields if facets.attributes else ()
+        )
     return names
 
 

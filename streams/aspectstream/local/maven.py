@@ -10,7 +10,7 @@ from jgo.maven import Artifact, MavenContext, PythonResolver
 from jgo.parse import Coordinate
 from jgo.util import http
 
-from aspectmodels.downloads import FetchProgress, check_digest
+from aspectmodels.resources.downloads import FetchProgress, check_digest
 
 
 def fetch_jars(coordinates: tuple[str, ...], scratch: Path, report: FetchProgress) -> Path:

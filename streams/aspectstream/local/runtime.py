@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from aspectmodels.core.cache import cache_dir
-from aspectmodels.downloads import FetchProgress, cached, conda_channel, finish
+from aspectmodels.resources.downloads import FetchProgress, cached, conda_channel, finish
 
 KAFKA_VERSION = "4.3.2"
 MIN_JAVA = 17

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from aspectmodels import pipelines
-from aspectmodels.downloads import DownloadError
+from aspectmodels.resources import pipelines
+from aspectmodels.resources.downloads import DownloadError
 
 FIRST_RETRY_SECONDS = 5
 LAST_RETRY_SECONDS = 300

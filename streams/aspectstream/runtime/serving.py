@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from aspectmodels.core.errors import BadModelError
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.extractor import Extractor
-from aspectmodels.learner import RULES
-from aspectmodels.model import DomainModel
+from aspectmodels.core.presets import RULES
+from aspectmodels.pipeline import Extractor
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.text.analyser import Analyser
 from aspectstream.cluster import model_store
 from aspectstream.cluster.link import Link

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from aspectmodels.core.counts import Counts, add
-from aspectmodels.facets.sample import SAMPLE_KEYS
+from aspectmodels.facets.supervised.sample import SAMPLE_KEYS
 from aspectstream.state.control import RowTally
 from aspectstream.state.rows import Row, Stage, decode, encode, encode_shard, unpack
 from aspectstream.state.versions import Position

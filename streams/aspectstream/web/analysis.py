@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from aspectmodels.core.events import Aspect, Facet, Hypothesis, ModelRef, Validation
 from aspectmodels.core.records import Listing
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.terms.reports.wording import describe, explanation, reason
 from aspectstream.web.host import Apply, Host
 from aspectstream.web.rate_limiter import RateLimiter

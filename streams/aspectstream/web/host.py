@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Outcome
-from aspectmodels.model import DomainModel
+from aspectmodels.pipeline import Outcome
+from aspectmodels.storage.model import DomainModel
 from aspectstream.cluster.client import Cluster
 from aspectstream.metrics import Metrics
 

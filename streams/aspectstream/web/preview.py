@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from aspectmodels.aspects.overriding import Overrider
 from aspectmodels.core.events import Aspect, Facet
 from aspectmodels.core.records import Listing
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectstream.state.corrections import Correction, corrected
 from aspectstream.web.analysis import Analysis, Analyst
 
@@ -49,7 +49,7 @@ async def preview(
     # What induction learned for a rule that changes would hide the change.
     facets = model.facets and replace(
         model.facets,
-        steered={name: own for name, own in model.facets.steered.items() if name != correction.into},
+        rules={name: own for name, own in model.facets.rules.items() if name != correction.into},
     )
     tried = await analyst.analyse([pair[0] for pair in shown], replace(model, overrides=new, facets=facets))
     examples = []

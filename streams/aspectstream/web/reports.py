@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import web
 from msgspec import Struct
 
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.terms.reports.summary import CandidateSummary, candidates
 from aspectmodels.vocabulary import HeadEntry, ModelDiff, diff, vocabulary
 from aspectstream.cluster.client import Cluster

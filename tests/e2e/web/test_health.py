@@ -6,7 +6,7 @@ from tests.e2e.web.site import LISTINGS, api, request
 # A real worker with less patience, whose recovery and analysis hang for as long as a file exists.
 HANGING_WORKER = """
 import asyncio, os, time
-from aspectmodels.extractor import Extractor
+from aspectmodels.pipeline import Extractor
 from aspectstream import worker
 from aspectstream.engine import patches
 from aspectstream.cli.main import main

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from tests.models.tagged import drawn
 
-from aspectmodels.aspects.default.decoding import MAX_REACH, Decoder
+from aspectmodels.aspects.decoding import MAX_SIDE_TOKENS, decode_phrases
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.model import DomainModel
+from aspectmodels.network.heads import Role
+from aspectmodels.pipeline import Extractor, first_reading
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.text.en.plurals import singular
-from aspectmodels.text.reading.roles import Role
 
 
 @pytest.mark.parametrize(
@@ -114,10 +114,10 @@ def test_a_lower_minimum_score_adds_doubtful_aspects_and_changes_none(find, home
     assert tuple(aspect for aspect in doubtful if aspect.score >= 0.5) == usual
 
 
-def test_a_long_run_of_modifiers_is_cut_to_the_limit():
-    chances = np.eye(len(Role))[[Role.QUALIFIER] * 90 + [Role.HEAD]]
-    [(_, roles, _)] = Decoder(chances, ["large"] * 90 + ["garden"]).phrases(0, 91, 0.5)
-    assert len(roles) == MAX_REACH + 1
+def test_a_long_run_of_modifiers_is_cut_to_the_limit(homes_model):
+    odds = np.eye(len(Role))[:, [Role.QUALIFIER] * 90 + [Role.HEAD]]
+    [phrase] = decode_phrases(first_reading(["large " * 90 + "garden"]), odds)
+    assert len(phrase.roles) == MAX_SIDE_TOKENS + 1
 
 
 @pytest.mark.parametrize(

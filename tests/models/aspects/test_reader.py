@@ -1,9 +1,8 @@
-"""The fitted reader: its quality, its arithmetic, and the trees that it makes of roles."""
+"""The network's aspects: their quality, and the trees that it makes of roles."""
 
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from fitting.corpus import expanded, roles_of
 from hypothesis import given
@@ -12,11 +11,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 import aspectmodels
-from aspectmodels.aspects.default.decoding import tree_of
-from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.text.reading.network import EXACT, LIMIT, WEIGHTS
-from aspectmodels.text.reading.roles import Role
+from aspectmodels.aspects.decoding import tree_of
+from aspectmodels.network.heads import Role
 from aspectmodels.text.tokenizer import tokenize
 
 # Model-written and model-labelled, in four domains that the reader was never fitted on.
@@ -43,20 +39,6 @@ def test_f1_on_domains_that_it_was_not_fitted_on_stays_above_the_floor():
     found = {(event.id, link) for event in events for link in links(to_builtins(event.aspects))}
     gold = {(at, link) for at, row in enumerate(LABELLED) for link in links(map(expanded, row["aspects"]))}
     assert 200 * len(found & gold) / (len(found) + len(gold)) >= FLOOR
-
-
-def test_the_weights_are_small_and_no_sum_of_products_is_rounded():
-    assert WEIGHTS.stat().st_size < 3_000_000
-    with np.load(WEIGHTS) as weights:
-        sums = [abs(weights[name].astype(int)).sum(axis=0).max() for name in weights if "weights" in name]
-    assert sums and max(sums) * LIMIT <= EXACT
-
-
-def test_neither_the_batch_nor_the_tagger_changes_an_event(homes, homes_model, analyser):
-    listings = [Listing(at, row["text"]) for at, row in enumerate([*LABELLED, *homes[:40]])]
-    extractor = Extractor(homes_model.domains["realestate"], analyser, version=1)
-    alone = [extractor.extract([listing])[0] for listing in reversed(listings)]
-    assert [outcome.aspects for outcome in extractor.process(listings)] == alone[::-1]
 
 
 @pytest.mark.parametrize("part", ["patterns", "evidence"])

@@ -9,16 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from aspectmodels import Overrides
 from aspectmodels.aspects.status import span_status
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.facets.induced.advert import Advert
-from aspectmodels.learner import aspect_reader
-from aspectmodels.model import DomainModel
-from aspectmodels.text.document import Document
+from aspectmodels.pipeline import DomainReader, Extractor, first_reading
+from aspectmodels.storage.model import DomainModel
+from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.text.quantities import convert
-from aspectmodels.text.tokenizer import tokenize
 
 ROWS = list(map(json.loads, Path(__file__).with_name("readings.jsonl").read_bytes().splitlines()))
 
@@ -39,7 +35,7 @@ def event_of(homes_model, analyser):
 @pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 def test_a_reading(event_of, row):
     event = event_of(row)
-    aspects = Advert(None, event.aspects).aspects
+    aspects = list(with_nested(event.aspects))
     carriers = [*(modifier for aspect in aspects for modifier in aspect.modifiers), *event.facets]
     amounts = [(own.value, own.unit) for own in carriers if type(own.value) in (int, float, tuple)]
 
@@ -82,7 +78,6 @@ def test_a_reading(event_of, row):
     ],
 )
 def test_where_a_status_stops(homes_model, text, word, status):
-    document = Document(text, "en", tokenize(text))
-    aspect_reader(homes_model.domains["realestate"].aspects, Overrides())([document])
+    DomainReader(homes_model.domains["realestate"]).read(reading := first_reading([text]))
     start = text.index(word)
-    assert span_status(document, start, start + len(word)) == status
+    assert span_status(reading.document(0), start, start + len(word)) == status

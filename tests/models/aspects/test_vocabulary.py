@@ -5,11 +5,11 @@ from itertools import cycle, islice, product
 import pytest
 
 import aspectmodels
-from aspectmodels import Overrides, learner
-from aspectmodels.aspects.default.spelling import spelling_variants
+from aspectmodels import Overrides, learning
+from aspectmodels.aspects.spelling import spelling_variants
 from aspectmodels.core import counts
 from aspectmodels.core.records import parse_listing
-from aspectmodels.extractor import Extractor
+from aspectmodels.pipeline import Extractor
 from aspectmodels.vocabulary import vocabulary
 
 OPENINGS = ("It has", "We offer", "Enjoy", "This one comes with", "There is", "Includes")
@@ -97,8 +97,8 @@ def test_near_copies_of_an_advert_count_as_a_few_listings(homes):
 @pytest.mark.parametrize(("counted", "induced"), [("paper", "default"), ("default", "paper")])
 def test_either_preset_induces_from_the_others_counts(homes, analyser, counted, induced):
     listings = [parse_listing(home) for home in homes[:150]]
-    model = learner.induce(
-        counts.merge(*learner.count_listings(analyser, listings, {}, counted)), preset=induced
+    model = learning.induce(
+        counts.merge(*learning.count_listings(analyser, listings, {}, counted)), preset=induced
     )
     assert {"BEDROOM", "GARDEN"} <= {entry.label for entry in vocabulary(model)[:15]}
     mismatch = Extractor(model, analyser, version=1).mismatch()

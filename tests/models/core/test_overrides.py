@@ -4,7 +4,7 @@ from tests.models.tagged import drawn
 import aspectmodels
 from aspectmodels import AspectError, Overrides
 from aspectmodels.core.overrides import load_overrides
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 
 OVERRIDES = Overrides(add=("Deposit",), block=("garden",), merge={"lounge": ("parlour",)})
 TEXT = "A deposit, the garden and a parlour"

@@ -1,5 +1,5 @@
 import aspectmodels
-from aspectmodels.model import Model
+from aspectmodels.storage.model import Model
 
 
 def flat(model, text, **fields):
@@ -7,11 +7,11 @@ def flat(model, text, **fields):
 
 
 def test_a_document_has_a_typed_field_for_each_facet(cars_model):
-    text = "2012 Honda Civic, 84k miles, silver. Has sunroof. No tow hitch. Needs a new roof rack."
+    text = "2012 Honda Civic, 84k miles, silver. Has sunroof. No tow hitch."
     document = flat(cars_model, text, meta={"seller": 3})
     expected = {"id": "7", "domain": "cars", "text": text, "meta": {"seller": 3}, "year_num": 2012}
-    expected |= {"brand": ["Honda"], "colour": ["silver"], "mileage_mi": 84000}
-    expected |= {"has_sunroof": True, "has_tow_hitch": False, "has_roof_rack": False}
+    expected |= {"brand": ["Honda"], "colour": ["silver"], "mileage_mi": 84000, "mileage_km": 135184.896}
+    expected |= {"has_sunroof": True, "has_tow_hitch": False}
     assert {name: document.get(name) for name in expected} == expected
     assert isinstance(document["mileage_mi"], float)
 
@@ -32,8 +32,20 @@ def test_ranges_bounds_and_dimensions_get_a_number_each():
         "load_kg_max": 12,
         "size_cm_1": 120,
         "size_cm_2": 60,
+        "load_lb_min": 22,
+        "load_lb_max": 26,
+        "size_in_1": 47,
+        "size_in_2": 24,
+        "height_cm_max": 200,
         "height_in_max": 79,
     }
+
+
+def test_a_fields_name_does_not_depend_on_the_model(plain_cars, cars_model):
+    metric = aspectmodels.learn(car | {"text": car["text"].replace("miles", "km")} for car in plain_cars[:40])
+    documents = [flat(model, "2012 Honda Civic, 84,000 km") for model in (cars_model, metric)]
+    assert documents[0].keys() == documents[1].keys()
+    assert [round(document["mileage_km"]) for document in documents] == [84000, 84000]
 
 
 def test_no_name_can_take_a_field_of_another_type():

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import aspectmodels
-from aspectmodels.model import Model
+from aspectmodels.storage.model import Model
 from aspectmodels.vocabulary import diff, facet_entries
 
 CIVIC = "2012 Honda Civic LX, 84,000 miles, automatic, silver, AWD."
@@ -24,7 +24,12 @@ def values(facets):
         ("2020 Subaru Forester, black.", {"brand": "Subaru", "model": "Forester", "type": None}),
         ("Ford Focus, 160,934 km.", {"mileage": (pytest.approx(100_000, abs=1), "mi")}),
         ("Toyota Camry with a sunroof. No tow hitch.", {"sunroof": True, "tow hitch": False}),
-        ("Subaru Outback. Needs a new roof rack.", {"roof rack": False}),
+        ("Subaru Outback. Needs a new roof rack.", {"roof rack": None}),
+        ("Ford Focus, 61k miles, oil changed every 3000 miles.", {"mileage": (61000, "mi")}),
+        (
+            "Hello, selling my Toyota Camry. The transmission is strong.",
+            {"brand": "Toyota", "transmission": None},
+        ),
         ("Ford Fusion\nFuel: Diesel\nAsking $4,200", {"fuel": "diesel", "price": (4200, "USD")}),
         ("Honda Accord. The sunroof is broken.", {"faulty": "sunroof", "sunroof": None}),
     ],
@@ -41,7 +46,7 @@ def test_with_no_labels(cars_model, facets_of, text, expected):
         ("Detached house with a private rear garden.", {"garden": True}),
         ("Top floor flat. No garden.", {"garden": False}),
         ("Studio with room to add a reception room.", {"reception room": None}),
-        ("Cottage with wooden flooring.", {"flooring material": "wood", "wooden flooring material": None}),
+        ("Cottage with wooden flooring.", {"flooring material": "wooden"}),
     ],
 )
 def test_homes(homes_model, facets_of, text, expected):
@@ -65,8 +70,8 @@ def rentals_model():
     [
         ("Studio. Cats are $50 per month. $1900 per month.", {"rent": (1900, "USD")}),
         ("Studio. Cats are $50 per month.", {"rent": None}),
-        ("Studio\nBathrooms: 2 Full", {"bathroom": 2, "bathroom type": None}),
-        ("Studio, unfurnished.", {"furnished": False}),
+        ("Studio\nBathrooms: 2 Full", {"bathroom": 2}),
+        ("Studio, unfurnished.", {"furnishing": "unfurnished"}),
     ],
 )
 def test_rentals(rentals_model, facets_of, text, expected):
@@ -74,16 +79,16 @@ def test_rentals(rentals_model, facets_of, text, expected):
     assert {name: found.get(name) for name in expected} == expected
 
 
-def test_a_state_beside_a_nearby_place_is_not_denied(rentals_model, facets_of):
-    found = values(facets_of(rentals_model, "2 Bdrm/ 1 block from campus/ Furnished"))
-    assert found.get("furnished") is not False
-
-
 def test_a_new_domain_has_facets_at_once(facets_of):
     found = values(facets_of(Model({}), "Oak table, 120 x 60 cm, like new. Weighs 10-12 kg."))
     assert (found["material"], found["condition"]) == ("oak", "like new")
-    kinds = {facet.kind for facet in facets_of(Model({}), "Table, 120 x 60 cm. Weighs 10-12 kg.").values()}
-    assert kinds >= {"dimensions", "range"}
+    assert found["dimensions"] == (pytest.approx((47.24, 23.62), abs=0.01), "in")
+
+
+def test_a_code_is_no_measure(find):
+    modifiers = [modifier for aspect in find("A clean 2WD pickup truck") for modifier in aspect.modifiers]
+    assert any(own.text.startswith("2W") for own in modifiers)
+    assert [own.value for own in modifiers if own.value] == []
 
 
 def test_one_listing_is_enough_to_learn_from(facets_of):

@@ -1,9 +1,10 @@
 import pytest
 
 from aspectmodels.core.errors import AspectError
-from aspectmodels.pipelines import create_analyser, locate_pipeline
+from aspectmodels.resources.pipelines import create_analyser, locate_pipeline
 from aspectmodels.text.analyser import load_pipeline
-from aspectmodels.text.tagging import window_network, window_tagger
+from aspectmodels.text.document import Token
+from aspectmodels.text.tagging.lemmas import Lemmatiser
 from aspectmodels.text.tagging.tagger import PipelineTagger
 from aspectmodels.text.tokenizer import tokenize
 
@@ -25,34 +26,20 @@ ODD_WORDS = (
 )
 
 
-def test_at_full_depth_the_quick_tagger_gives_spacys_own_tags_and_lemmas(nlp, homes, monkeypatch):
-    texts = [ODD_WORDS, *(home["text"] for home in homes[:100])]
-    monkeypatch.setattr(window_network, "CLEAR_LEADS", {})
-    assert window_tagger.is_supported(nlp)
-    assert tagged(window_tagger.WindowTagger(nlp), texts) == tagged(PipelineTagger(nlp), texts)
+def test_under_spacys_own_tags_the_lemmas_are_spacys(nlp, homes):
+    theirs = tagged(PipelineTagger(nlp), [ODD_WORDS, *(home["text"] for home in homes[:100])])
+    ours = [Token(token.form, token.word, token.start, token.end, token.tag) for token in theirs]
+    Lemmatiser(nlp).lemmatise([ours])
+    # A few of spaCy's rules read two words.
+    assert sum(one != other for one, other in zip(ours, theirs, strict=True)) < len(ours) / 100
+    assert ("bedrooms", "bedroom") in {(token.word, token.lemma) for token in ours}
 
 
-def test_stopping_early_changes_under_one_tag_in_a_hundred(nlp, homes):
-    texts = [ODD_WORDS, *(home["text"] for home in homes[:300])]
-    quick, full = tagged(window_tagger.WindowTagger(nlp), texts), tagged(PipelineTagger(nlp), texts)
-    assert sum(ours != theirs for ours, theirs in zip(quick, full, strict=True)) < len(full) / 100
-
-
-def test_tags_do_not_depend_on_the_batch_or_on_full_caches(nlp, homes, monkeypatch):
-    texts = [home["text"] for home in homes[:40]]
-    together = tagged(window_tagger.WindowTagger(nlp), texts)
-    monkeypatch.setattr(window_tagger, "CACHED_WORDS", 30)
-    monkeypatch.setattr(window_tagger, "CACHED_SENTENCES", 3)
-    tagger = window_tagger.WindowTagger(nlp)
-    assert [token for text in texts for token in tagged(tagger, [text])] == together
-
-
-@pytest.mark.parametrize("kind", [window_tagger.WindowTagger, PipelineTagger])
-def test_new_product_codes_do_not_stay_in_spacys_vocabulary(nlp, kind):
-    tagger = kind(nlp)
+def test_new_product_codes_do_not_stay_in_spacys_vocabulary(nlp):
+    tagger, lemmatiser = PipelineTagger(nlp), Lemmatiser(nlp)
     tagged(tagger, ["Selling model QX0 with cases"])
     before = len(nlp.vocab.strings)
-    tagged(tagger, [f"Selling model QX{number} with cases" for number in range(300)])
+    lemmatiser.lemmatise([tagged(tagger, [f"Selling model QX{number} with cases" for number in range(300)])])
     assert len(nlp.vocab.strings) < before + 30
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aspectmodels.text.batch import columns_of
 from aspectmodels.text.quantities import (
     QUANTITY_TAGS,
     Quantity,
@@ -22,7 +23,7 @@ laws = settings(max_examples=200, derandomize=True, deadline=None)
 
 def quantities(text):
     return [
-        quantity_at(sentence, at)
+        quantity_at(columns_of(sentence), range(len(sentence)), at, token.tag)
         for sentence in tokenize(text)
         for at, token in enumerate(sentence)
         if token.tag in QUANTITY_TAGS

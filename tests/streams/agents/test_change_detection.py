@@ -3,9 +3,9 @@ from msgspec.structs import replace
 
 from aspectmodels.core.events import ModelRef, Validation
 from aspectmodels.core.records import Listing
-from aspectmodels.extractor import Extractor
-from aspectmodels.model import DomainModel
-from aspectmodels.pipelines import create_analyser
+from aspectmodels.pipeline import Extractor
+from aspectmodels.resources.pipelines import create_analyser
+from aspectmodels.storage.model import DomainModel
 from aspectstream.agents.change_detection import has_changed, output_digest
 
 VERDICT = Validation("table", "table", 4, 9, "term", 0.9, "weak", ())

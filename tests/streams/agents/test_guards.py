@@ -1,5 +1,5 @@
 from aspectmodels.core.errors import AspectError
-from aspectmodels.downloads import DownloadError
+from aspectmodels.resources.downloads import DownloadError
 from aspectstream.agents.guards import admit, isolated
 
 

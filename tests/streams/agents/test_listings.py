@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from aspectmodels.core.counts import merge
 from aspectmodels.core.errors import BadRecordError
-from aspectmodels.downloads import DownloadError
-from aspectmodels.learner import RULES
-from aspectmodels.model import DomainModel
+from aspectmodels.core.presets import RULES
+from aspectmodels.resources.downloads import DownloadError
+from aspectmodels.storage.model import DomainModel
 from aspectstream import topics
 from aspectstream.agents import listings
 from aspectstream.agents.analysis import AnalysedListing

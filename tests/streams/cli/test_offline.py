@@ -113,7 +113,7 @@ def test_learn_works_from_labels_alone_and_reports_those_that_disagree(tmp_path)
 def test_learn_shows_progress_from_the_first_row_read(tmp_path, monkeypatch):
     monkeypatch.setattr("aspectstream.cli.output.terminal.LOG_SECONDS", 0)
     file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME}])
-    assert invoke("learn", file, "--out", tmp_path / "m").stderr.startswith("reading: 1\nspelling: 1\n")
+    assert invoke("learn", file, "--out", tmp_path / "m").stderr.startswith("reading: 1\ntagging: 1\n")
 
 
 def test_learn_refuses_a_bad_destination_before_it_starts(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from aspectmodels import learn
 from aspectmodels.core.overrides import Overrides
-from aspectmodels.model import DomainModel
+from aspectmodels.storage.model import DomainModel
 from aspectmodels.vocabulary import facet_entries
 from aspectstream.demo.composer import listings
 from aspectstream.leader.missing_facets import MissingFacets, facet_names, missing_facet_warnings

@@ -8,7 +8,7 @@ import pytest
 from tests.mirror import serving
 from tests.models.channel import write_channel
 
-from aspectmodels.downloads import DownloadError
+from aspectmodels.resources.downloads import DownloadError
 from aspectstream.local import runtime
 
 POM = (

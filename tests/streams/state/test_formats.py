@@ -13,8 +13,9 @@ import pytest
 from aspectmodels import extract
 from aspectmodels.core.counts import merge
 from aspectmodels.core.events import AspectEvent, TermEvent
-from aspectmodels.learner import RULES, induce
-from aspectmodels.model import Model
+from aspectmodels.core.presets import RULES
+from aspectmodels.learning import induce
+from aspectmodels.storage.model import Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectstream.state import control
 from aspectstream.state.catalogue import Catalogue, Provenance, Version

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectmodels.core.counts import merge
-from aspectmodels.facets.sample import FILLED, PLAIN, sample_key
+from aspectmodels.facets.supervised.sample import FILLED, sample_key
 from aspectstream.state import partition as module
 from aspectstream.state.partition import Partition
 from aspectstream.state.rows import Row, Stage, decode_shard, pack, unpack
@@ -91,16 +91,17 @@ def test_unfinished_and_old_rows_are_handed_out_once():
 
 
 def test_shards_hold_the_first_sample_keys_and_a_deletion_brings_in_the_next(monkeypatch):
-    monkeypatch.setattr(module, "SAMPLE_KEYS", {FILLED: 7, PLAIN: 4})
+    monkeypatch.setattr(module, "SAMPLE_KEYS", {FILLED: 7, "s\t": 0})
     monkeypatch.setattr(module, "SHARD_TEXTS", 3)
     filled = sorted(sample_key(f"Flat {number}", {"floor": (number,)}) for number in range(20))
-    plain = sorted(sample_key(f"House {number}", {}) for number in range(20))
+    # An earlier release counted these, and nothing reads them.
+    plain = [f"s\t{number}\tHouse" for number in range(20)]
     others = dict.fromkeys(["a", "f", "f\n", "fx\ty", "s", "s\n", "😀"], 1)
     partition = Partition(counted=True)
     partition.apply([(b"others", row(1, others)), *((k.encode(), row(1, {k: 1})) for k in filled + plain)])
-    assert frequencies(partition) == others | dict.fromkeys(filled[:7] + plain[:4], 1)
+    assert frequencies(partition) == others | dict.fromkeys(filled[:7], 1)
     partition.apply([(filled[0].encode(), row(2, None)), (plain[2].encode(), row(2, None))])
-    assert frequencies(partition) == others | dict.fromkeys(filled[1:8] + plain[:2] + plain[3:5], 1)
+    assert frequencies(partition) == others | dict.fromkeys(filled[1:8], 1)
 
 
 def test_the_longest_sample_keys_fit_a_message_and_few_wait_in_memory():

@@ -40,8 +40,10 @@ def retained_heads(sizes: Mapping[str, int], coverage: float = COVERAGE) -> list
 
 def nearest_heads(word: str, heads: Sequence[str]) -> list[str]:
     """The heads closest to `word` of those under 20% of their length away; all of them in a tie."""
-    reach = int(len(word) * MAX_DISTANCE / (1 - MAX_DISTANCE))
-    near = process.extract(word, heads, scorer=DamerauLevenshtein.distance, score_cutoff=reach, limit=None)
+    max_edits = int(len(word) * MAX_DISTANCE / (1 - MAX_DISTANCE))
+    near = process.extract(
+        word, heads, scorer=DamerauLevenshtein.distance, score_cutoff=max_edits, limit=None
+    )
     shares = {head: edits / len(head) for head, edits, _ in near if edits / len(head) < MAX_DISTANCE}
     return sorted(head for head, share in shares.items() if share == min(shares.values()))
 

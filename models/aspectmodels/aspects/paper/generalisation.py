@@ -20,7 +20,8 @@ def generalise(
     """The ground pattern and its generalisations, at the outermost level of `tree`."""
     ground = ground_tail(tree, symbols, lemmas)
     patterns = {
-        AspectPattern(lemmas[tree.last], tail) for tail in (ground, *general_tails(tree, ground, tags))
+        AspectPattern(lemmas[tree.last], tail)
+        for tail in (ground, *general_tails(elements_of(tree), ground, tags))
     }
     if is_anchored(tree):
         patterns.add(AspectPattern(tags[tree.last], ground))
@@ -31,16 +32,16 @@ def ground_tail(tree: Tree, symbols: Sequence[str], lemmas: Sequence[str]) -> Ta
     return tuple(
         [
             (REFERENCE + lemmas[end - 1],) if is_aspect else tuple(symbols[first:end])
-            for first, end, is_aspect in _elements(tree)
+            for first, end, is_aspect in elements_of(tree)
         ]
     )
 
 
-def general_tails(tree: Tree, ground: Tail, tags: Sequence[str]) -> list[Tail]:
+def general_tails(elements: Sequence[tuple[int, int, bool]], ground: Tail, tags: Sequence[str]) -> list[Tail]:
     """Rule 4: one qualifier at a time."""
     return [
         (*ground[:index], element, *ground[index + 1 :])
-        for index, (first, end, is_aspect) in enumerate(_elements(tree))
+        for index, (first, end, is_aspect) in enumerate(elements)
         if not is_aspect
         for element in _general_forms(ground[index], tags[first:end])
     ]
@@ -60,7 +61,7 @@ def _general_forms(element: Element, tags: Sequence[str]) -> list[Element]:
 
 
 @lru_cache(maxsize=10_000)
-def _elements(tree: Tree) -> list[tuple[int, int, bool]]:
+def elements_of(tree: Tree) -> list[tuple[int, int, bool]]:
     """The modifiers, with the commas and conjunctions between them: where each lies, and whether it nests."""
     elements = []
     starts = {modifier.first: modifier for modifier in tree.modifiers}

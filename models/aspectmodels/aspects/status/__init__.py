@@ -4,6 +4,7 @@ A cue (`cues`) reaches over the phrases before or after it (`clause`), as its ki
 Marks, keys and headings do the same across lines (`layout`).
 """
 
+from aspectmodels.aspects.status.layout import has_marks
 from aspectmodels.aspects.status.spans import read_statuses, span_status
 
-__all__ = ["read_statuses", "span_status"]
+__all__ = ["has_marks", "read_statuses", "span_status"]

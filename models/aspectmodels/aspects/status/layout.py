@@ -44,9 +44,13 @@ def answer(pair: Pair) -> Status | None:
     return _OF_VALUES.get(kind_of(words))
 
 
+def has_marks(text: str) -> bool:
+    return (not text.isascii() or "&" in text) and bool(_CROSS.search(text))
+
+
 def crossed(document: Document) -> Iterator[tuple[int, bool]]:
     """Each sentence that has a cross, and whether that follows it. A line's marks are all on one side."""
-    if not _CROSS.search(document.text):
+    if not has_marks(document.text):
         return
     gaps = [_LINE_BREAK.split(html.unescape(_CELL_BREAK.sub("", gap))) for gap in _gaps(document)]
     first = 0

@@ -2,22 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
+from operator import attrgetter
 
 from aspectmodels.aspects.status import layout
 from aspectmodels.aspects.status.clause import Clause
 from aspectmodels.aspects.status.cues import TELLING, cues
 from aspectmodels.aspects.status.rules.nearby import ways
-from aspectmodels.aspects.status.rules.table import reaches
+from aspectmodels.aspects.status.rules.table import scopes
 from aspectmodels.core.events import Status
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.en import english
 from aspectmodels.text.pairs import pairs
-from aspectmodels.text.quantities import QUANTITY_TAGS
 
 _ALMOST = english.groups("grammar")["almost"]
 _DIRECTIONS = frozenset({"from", "to", "within", "walk", "drive", "stroll", "ride"})
 _OF_NOTE = TELLING | layout.NO
 _ANSWER_TOKENS = 4
+_WORD, _TAG = attrgetter("word"), attrgetter("tag")
 
 
 def span_status(document: Document, start: int, end: int) -> Status:
@@ -37,14 +38,15 @@ def span_status(document: Document, start: int, end: int) -> Status:
 
 
 def read_statuses(
-    document: Document, heads: Container[int] = (), bound: Container[int] = ()
+    document: Document, heads: Container[int] = (), bound: Container[int] = (), doubtful: Sequence[bool] = ()
 ) -> list[tuple[int, int, Status]]:
     """Reads the document once, and keeps in it each token that is not present.
 
     A finder tells where its aspects' `heads` start, and the words that are `bound` to the one before.
+    If it says which sentences are `doubtful`, cues count in those alone.
     """
     found: dict[int, tuple[int, int, Status]] = {}
-    for tokens, status in _Reader(document, heads, bound).marked():
+    for tokens, status in _Reader(document, heads, bound).marked(doubtful):
         for token in tokens:
             # The first cue stands: "no broken parts" are absent.
             found.setdefault(token.start, (token.start, token.end, status))
@@ -55,14 +57,15 @@ def read_statuses(
 class _Reader:
     def __init__(self, document: Document, heads: Container[int], bound: Container[int]) -> None:
         self._document, self._heads, self._bound = document, heads, bound
-        reading = document.reading
-        self._rows = {sentence[0].start: row for row, sentence in reading.sentences} if reading else {}
 
-    def marked(self) -> Iterator[tuple[Sequence[Token], Status]]:
+    def marked(self, doubtful: Sequence[bool]) -> Iterator[tuple[Sequence[Token], Status]]:
         document = self._document
         answers: set[int] | None = None
         for index, sentence in enumerate(document.sentences):
-            words, tags = self._words_and_tags(sentence)
+            # A heading or an answer is short, and gives its status to other sentences.
+            if doubtful and not doubtful[index] and len(sentence) > _ANSWER_TOKENS:
+                continue
+            words, tags = _words_and_tags(sentence)
             has_measure = "MEASURE" in tags
             if not has_measure and _OF_NOTE.isdisjoint(words):
                 continue
@@ -80,7 +83,7 @@ class _Reader:
                 own += ways(sentence)
             if not own:
                 continue
-            for status, span in reaches(self._clause(sentence), own):
+            for status, span in scopes(self._clause(sentence), own):
                 yield sentence[span.start : span.stop], status
             if is_short:
                 for at, status in layout.under_heading(document.text, document.sentences, index):
@@ -97,15 +100,11 @@ class _Reader:
         return sentence[span.start : span.stop] or sentence[-1:]
 
     def _clause(self, sentence: Sentence) -> Clause:
-        return Clause(sentence, *self._words_and_tags(sentence), self._heads, self._bound)
+        return Clause(sentence, *_words_and_tags(sentence), self._heads, self._bound)
 
-    def _words_and_tags(self, sentence: Sentence) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The reader's tags come before the tagger's, which only some commands run."""
-        reading, row = self._document.reading, self._rows.get(sentence[0].start)
-        if reading and row is not None:
-            return reading.words[row : row + len(sentence)], reading.tags[row : row + len(sentence)]
-        tags = [token.tag if not reading or token.tag in QUANTITY_TAGS else "" for token in sentence]
-        return tuple([token.word for token in sentence]), tuple(tags)
+
+def _words_and_tags(sentence: Sentence) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return tuple(map(_WORD, sentence)), tuple(map(_TAG, sentence))
 
 
 def _may_answer(words: Sequence[str]) -> bool:

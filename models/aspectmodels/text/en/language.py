@@ -2,34 +2,12 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from operator import attrgetter
+from functools import cache
 
-from aspectmodels.text.document import Sentence
 from aspectmodels.text.en import english
 
 # Those in Latin letters. Any other script tells by itself.
-_LANGUAGES = (
-    "ca",
-    "cs",
-    "da",
-    "de",
-    "es",
-    "fi",
-    "fr",
-    "hu",
-    "id",
-    "it",
-    "nb",
-    "nl",
-    "pl",
-    "pt",
-    "ro",
-    "sv",
-    "tr",
-    "vi",
-)
-_WORD = attrgetter("word")
+_LANGUAGES = "ca cs da de es fi fr hu id it nb nl pl pt ro sv tr vi"
 _LAST_LATIN, _UNSPACED = "\u024f", "\u0e00"
 # wordfreq lists words in hundredths of a Zipf step, from 9 down.
 _RAREST_ZIPF = 3.8
@@ -38,16 +16,14 @@ _MAX_LEAD = 2.0
 _TEXT_LEAD, _SENTENCE_LEAD = 5.5, 7.0
 
 
-def english_sentences(sentences: Sequence[Sentence]) -> list[bool]:
-    """A sentence too short to tell goes with the rest of its text."""
-    leads = [sum(map(_foreignness, map(_WORD, sentence))) for sentence in sentences]
+def english_sentences(leads: Sequence[float]) -> list[bool]:
+    """From the summed `foreignness` of each of a text's sentences. A short one goes with the rest."""
     if sum(leads) >= _TEXT_LEAD:
         return [lead <= -_MAX_LEAD for lead in leads]
     return [lead < _SENTENCE_LEAD for lead in leads]
 
 
-@lru_cache(maxsize=50_000)
-def _foreignness(word: str) -> float:
+def foreignness(word: str) -> float:
     """Above 0 for a word that is commoner in another language, and below for an English one."""
     word = unicodedata.normalize("NFKC", word).lower()
     if not word.isalpha():
@@ -68,7 +44,7 @@ def _foreign_zipfs() -> Mapping[str, float]:
     from wordfreq import available_languages, read_cBpack
 
     zipfs: dict[str, float] = {}
-    for language in _LANGUAGES:
+    for language in _LANGUAGES.split():
         ranks = read_cBpack(available_languages("small")[language])
         for rank, words in enumerate(ranks[: round(100 * (9 - _RAREST_ZIPF))]):
             for word in words:

@@ -1,11 +1,9 @@
 """The words around a quantity that make it a limit: "up to 10 kg", "2 years or more"."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from aspectmodels.core.events import Bound
-from aspectmodels.text.document import Token
+from aspectmodels.text.batch import Columns
 from aspectmodels.text.en import english
 from aspectmodels.text.quantities.grammar import read_quantity
 from aspectmodels.text.quantities.quantity import Quantity
@@ -24,17 +22,17 @@ _LONGEST = 3
 _LEAST_COUNT_OVER = 10
 
 
-def quantity_at(sentence: Sequence[Token], at: int, tag: str | None = None) -> Quantity | None:
-    """The token's quantity, with the bound that its neighbours give it. `tag` stands in for its own."""
-    quantity = read_quantity(sentence[at].form, tag or sentence[at].tag)
+def quantity_at(tokens: Columns, sentence: range, at: int, tag: str) -> Quantity | None:
+    """The quantity in this row, with the bound that its neighbours in the sentence give it."""
+    quantity = read_quantity(tokens.forms[at], tag)
     if quantity is None or quantity.bound or isinstance(quantity.value, tuple):
         return quantity
-    before = tuple([token.word for token in sentence[max(0, at - _LONGEST) : at] if token.word != ":"])
+    before = tuple([word for word in tokens.words[max(sentence.start, at - _LONGEST) : at] if word != ":"])
     bound = next((_BEFORE[before[i:]] for i in range(len(before)) if before[i:] in _BEFORE), None)
     if before[-1:] == ("over",) and quantity.kind == "count" and quantity.value < _LEAST_COUNT_OVER:
         bound = None
     # "5 min" is a time, and in "2 kg max load 90 kg" the word looks ahead.
-    after = tuple([token.word for token in sentence[at + 1 : at + _LONGEST]])
+    after = tuple(tokens.words[at + 1 : min(at + _LONGEST, sentence.stop)])
     if not bound and after:
         bound = _AFTER.get(after) or (_AFTER.get(after[:1]) if not after[-1][0].isalnum() else None)
     return replace(quantity, bound=bound) if bound else quantity

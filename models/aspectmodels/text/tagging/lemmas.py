@@ -1,73 +1,43 @@
-"""What spaCy's attribute ruler and lemmatizer make of one word and its tag, mostly with no `Doc` built."""
+"""What spaCy's attribute ruler and lemmatizer make of words that are tagged already."""
 
-from collections.abc import Iterator, Sequence
-from types import SimpleNamespace
-from typing import Any, NamedTuple, cast
+from collections.abc import Sequence
+from itertools import chain, filterfalse
+from operator import attrgetter
 
 from spacy.language import Language
-from spacy.pipeline import AttributeRuler
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
-from aspectmodels.text.en.dictionary import Dictionary
-from aspectmodels.text.tagging.tagger import forget_lemmas
+from aspectmodels.text.document import Sentence
+from aspectmodels.text.tagging.tagger import SHAPE_POS, forget_lemmas
 
-_ANY_WORD = "word"
-
-
-class TaggedWord(NamedTuple):
-    tag: str
-    pos: str
-    lemma: str
-    classes: str
+CACHED_WORDS = 60_000
+_WORD_AND_TAG = attrgetter("word", "tag")
 
 
-class Lemmas:
-    def __init__(self, nlp: Language, tags: Sequence[str]) -> None:
+class Lemmatiser:
+    def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
-        self._dictionary = Dictionary(nlp)
-        self._ruler = nlp.get_pipe("attribute_ruler")
-        self._lemmatizer: Any = nlp.get_pipe("lemmatizer")
-        rules = cast(AttributeRuler, self._ruler).patterns
-        self._named = frozenset(_strings([rule["patterns"] for rule in rules]))
-        # The ruler treats alike all the words that its rules do not name.
-        self._usual = {
-            tag: (token.tag_, SimpleNamespace(pos=token.pos, pos_=token.pos_, morph=token.morph))
-            for tag, token in zip(tags, self._analysed([(_ANY_WORD, tag) for tag in tags]), strict=True)
-        }
+        self._known: dict[tuple[str, str], tuple[str, str]] = {}
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], TaggedWord]:
-        """The reading of each word under its tag."""
-        readings, named = {}, []
-        for form, tag in pairs:
-            if form.lower() in self._named:
-                named.append((form, tag))
-                continue
-            final_tag, token = self._usual[tag]
-            token.text = token.orth = form
-            readings[form, tag] = self._reading(
-                form, final_tag, token.pos_, self._lemmatizer.lemmatize(token)[0]
-            )
-        if named:
-            with self._nlp.memory_zone():
-                for pair, found in zip(named, self._analysed(named), strict=True):
-                    readings[pair] = self._reading(pair[0], found.tag_, found.pos_, found.lemma_)
-        forget_lemmas(self._nlp)
-        return readings
+    def lemmatise(self, sentences: Sequence[Sentence]) -> None:
+        """Fill in each token's `pos` and `lemma`."""
+        if len(self._known) > CACHED_WORDS:
+            self._known.clear()
+        tokens = list(chain.from_iterable(sentences))
+        pairs = list(map(_WORD_AND_TAG, tokens))
+        if new := set(filterfalse(self._known.__contains__, pairs)):
+            self._known |= {(word, tag): (SHAPE_POS[tag], word) for word, tag in new if tag in SHAPE_POS}
+            self._learn([pair for pair in new if pair[1] not in SHAPE_POS])
+        for token, own in zip(tokens, map(self._known.__getitem__, pairs), strict=True):
+            token.pos, token.lemma = own
 
-    def _reading(self, form: str, tag: str, pos: str, lemma: str) -> TaggedWord:
-        word = form.lower()
-        return TaggedWord(tag, pos, lemma.lower() or word, self._dictionary.classes(word))
-
-    def _analysed(self, pairs: Sequence[tuple[str, str]]) -> list[Token]:
+    def _learn(self, pairs: Sequence[tuple[str, str]]) -> None:
         # A comma between the words keeps rules that read two words from firing across them.
-        words = [word for form, _ in pairs for word in (form, ",")]
-        tags = [each for _, tag in pairs for each in (tag, ",")]
-        return list(self._lemmatizer(self._ruler(Doc(self._nlp.vocab, words, tags=tags))))[::2]
-
-
-def _strings(rules: object) -> Iterator[str]:
-    if isinstance(rules, str):
-        yield rules.lower()
-    elif isinstance(rules, dict | list):
-        for part in rules.values() if isinstance(rules, dict) else rules:
-            yield from _strings(part)
+        words = [own for word, _ in pairs for own in (word, ",")]
+        tags = [own for _, tag in pairs for own in (tag, ",")]
+        ruler, lemmatizer = map(self._nlp.get_pipe, ("attribute_ruler", "lemmatizer"))
+        with self._nlp.memory_zone():
+            doc = lemmatizer(ruler(Doc(self._nlp.vocab, words, tags=tags)))
+            for pair, token in zip(pairs, list(doc)[::2], strict=True):
+                self._known[pair] = token.pos_, token.lemma_.lower() or pair[0]
+        forget_lemmas(self._nlp)

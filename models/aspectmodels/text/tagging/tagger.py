@@ -1,13 +1,11 @@
 """Part-of-speech tags and lemmas from a spaCy pipeline, on our own tokens."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from aspectmodels.text.document import Sentence, Token
-from aspectmodels.text.en.dictionary import Dictionary
+from aspectmodels.text.document import Sentence
 from aspectmodels.text.quantities.quantity import MEASURE_TAG, NUMBER_TAG, PRICE_TAG
 from aspectmodels.text.tokenizer import ADDRESS_TAG
 
@@ -16,25 +14,17 @@ _STAND_INS = {MEASURE_TAG: "10", PRICE_TAG: "10", ADDRESS_TAG: "something"}
 SHAPE_POS = {MEASURE_TAG: "NUM", NUMBER_TAG: "NUM", PRICE_TAG: "NUM", ADDRESS_TAG: "X"}
 
 
-class Tagger(Protocol):
-    def tag(self, sentences: Sequence[Sentence]) -> None:
-        """Fill in each token's `tag`, `pos`, `lemma` and `classes`. Each sentence is tagged on its own."""
-
-
-def shown_form(token: Token) -> str:
-    return _STAND_INS.get(token.tag, token.form)
-
-
 class PipelineTagger:
     """Runs any spaCy pipeline as it is."""
 
     def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
-        self._dictionary = Dictionary(nlp)
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
+        """Fill in each token's `tag`, `pos` and `lemma`. Each sentence is tagged on its own."""
         with self._nlp.memory_zone():
-            docs = (Doc(self._nlp.vocab, words=[shown_form(t) for t in sentence]) for sentence in sentences)
+            shown = ([_STAND_INS.get(token.tag, token.form) for token in own] for own in sentences)
+            docs = (Doc(self._nlp.vocab, words=words) for words in shown)
             for sentence, doc in zip(sentences, self._nlp.pipe(docs, batch_size=128), strict=True):
                 for token, tagged in zip(sentence, doc, strict=True):
                     if token.tag:
@@ -42,7 +32,6 @@ class PipelineTagger:
                     else:
                         token.tag, token.pos = tagged.tag_ or tagged.pos_, tagged.pos_
                         token.lemma = tagged.lemma_.lower() or token.word
-                        token.classes = self._dictionary.classes(token.word)
         forget_lemmas(self._nlp)
 
 

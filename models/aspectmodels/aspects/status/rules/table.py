@@ -7,7 +7,7 @@ from aspectmodels.aspects.status.cues import Cue
 from aspectmodels.aspects.status.rules import absent, faulty, nearby, needed, possible
 from aspectmodels.core.events import Status
 
-Reach = tuple[Status, range]
+Scope = tuple[Status, range]
 
 _RULES: Mapping[str, tuple[Status, Callable[[Clause, Cue], range]]] = {
     "idiom": ("present", lambda clause, cue: NOTHING),
@@ -40,7 +40,7 @@ _RULES: Mapping[str, tuple[Status, Callable[[Clause, Cue], range]]] = {
 }
 
 
-def reaches(clause: Clause, cues: Iterable[Cue]) -> Iterator[Reach]:
+def scopes(clause: Clause, cues: Iterable[Cue]) -> Iterator[Scope]:
     denied = NOTHING
     for cue in cues:
         status, rule = _RULES[cue.kind]

@@ -1,0 +1,193 @@
+"""What the first reading of a listing adds to its domain's counts, and how the sums are read back.
+
+The first reading knows no model, so counts never feed on themselves. A listing counts each key once.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, groupby, pairwise, repeat
+from operator import add
+from sys import intern
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectmodels.aspects.cpmi import Words
+from aspectmodels.aspects.decoding import Phrase, by_listing, decode_phrases, role_odds
+from aspectmodels.aspects.phrases import CountedPhrase
+from aspectmodels.core.counts import Counts, of_kind
+from aspectmodels.network.heads import Role
+from aspectmodels.network.reader import Reader, Reading
+from aspectmodels.text.batch import Batch, Gap
+from aspectmodels.text.en import english
+from aspectmodels.text.en.plurals import singular
+from aspectmodels.text.tokenizer import tokenize_batch
+from aspectmodels.text.vectors import word_vectors
+
+# The kinds of keys. They and the letters below are stored: add to them, never change them.
+READ, WORD, PHRASE, RIVALS = "r", "v", "a", "c"
+USES = AS_HEAD, AS_MODIFIER, AS_OTHER_NOUN, AS_OTHER = "hmnx"
+_SETTING_BYTES = np.frombuffer(b"0123456789abcdef", np.uint8)
+SETTINGS = len(_SETTING_BYTES)
+_USE_OF_TAG = {"NN": AS_OTHER_NOUN, "NNP": AS_OTHER_NOUN}
+# Never stored: induction makes these of the WORD keys, by summing the settings.
+SUMMED = "V"
+_UNUSED = (0,) * len(USES)
+
+# These tell reviews from descriptions. Other words as common tell nothing of a domain.
+PERSONAL, PAST = ("i", "my", "me", "we"), ("was", "were")
+_COMMONEST_ZIPF = 5.9
+_RIVAL_SIMILARITY = 0.45
+_CHUNKS_AT_ONCE = 1000
+
+
+class ReadPhrase(NamedTuple):
+    """A head and what stands before it, in lower case."""
+
+    words: Words
+    tags: Words
+    roles: tuple[int, ...]
+    in_dictionary: bool
+    listings: int
+
+    @property
+    def weight(self) -> int:
+        """A phrase is one wording, so its repeats tell less and less."""
+        return self.listings.bit_length()
+
+    def counted(self) -> CountedPhrase:
+        lemma = singular(self.words[-1])
+        tags = self.tags if lemma == self.words[-1] else (*self.tags[:-1], "NNS")
+        return CountedPhrase(self.words, tags, lemma, self.listings)
+
+
+@dataclass
+class Seen:
+    """`words` has each word's listings for each of the USES. `rivals` are like heads listed side by side."""
+
+    words: dict[str, tuple[int, ...]]
+    phrases: list[ReadPhrase]
+    rivals: Counter[tuple[str, str]]
+
+
+def aspect_keys(
+    reading: Reading, phrases: Sequence[Phrase], is_word: Callable[[str], bool]
+) -> list[list[str]]:
+    """Each listing's. `is_word` says whether a dictionary has a head."""
+    batch, tags = reading.batch, reading.coarse_tags
+    words, opens = batch.words, (batch.gaps >= Gap.SENTENCE).tolist()
+    looked_up = list(map(_key_and_hash, words))
+    settings = _settings(batch, np.array([own for _, own in looked_up], np.int64))
+    uses = list(map(_USE_OF_TAG.get, tags, repeat(AS_OTHER)))
+    found, sentence_of = [], np.cumsum(opens).tolist()
+    for listing, own_phrases in enumerate(by_listing(batch, phrases)):
+        keys = []
+        for phrase in own_phrases:
+            start, head = phrase.start, phrase.head
+            parts, uses[start : phrase.stop] = _spelt_roles(phrase.roles)
+            spelt, known = "|".join(words[start : head + 1]), "!" if is_word(words[head]) else "?"
+            keys.append(f"{PHRASE}\t{spelt}\t{' '.join(tags[start:head])}\t{parts}{known}")
+        for one, other in pairwise(own_phrases):
+            if sentence_of[one.head] == sentence_of[other.head]:
+                keys += _rivals_keys(words[one.head], words[other.head])
+        rows = batch.rows(listing)
+        english_rows = compress(rows, reading.is_english[rows.start : rows.stop].tolist())
+        word_keys = {
+            prefix + uses[row]: settings[row] for row in english_rows if (prefix := looked_up[row][0])
+        }
+        found.append([*dict.fromkeys(keys), *map(add, word_keys, word_keys.values())])
+    return found
+
+
+def heads_in(counts: Mapping[str, int]) -> list[str]:
+    return [singular(key[2:-3]) for key in counts if key[0] == WORD and key[-2] == AS_HEAD]
+
+
+def _settings(batch: Batch, hashes: NDArray[np.int64]) -> str:
+    """What ends each word's key: one of SETTINGS, chosen by its neighbours in the sentence."""
+    opens = batch.gaps >= Gap.SENTENCE
+    before, after = np.roll(hashes, 1) * ~opens, np.roll(hashes * ~opens, -1)
+    return _SETTING_BYTES[(before // SETTINGS ^ after) % SETTINGS].tobytes().decode()
+
+
+@lru_cache(maxsize=10_000)
+def _spelt_roles(roles: tuple[int, ...]) -> tuple[str, str]:
+    """Those before the head as a key spells them, and the use of each."""
+    before = roles.index(Role.HEAD)
+    uses = "".join(AS_HEAD if role in (Role.HEAD, Role.INNER_HEAD) else AS_MODIFIER for role in roles)
+    return "".join(f"{role:x}" for role in roles[:before]), uses
+
+
+@lru_cache(maxsize=50_000)
+def _key_and_hash(word: str) -> tuple[str | None, int]:
+    """Numbers and codes hash alike, since copies of an advert often differ in those alone."""
+    tells = word[0].isalpha() and (english.zipf(word) < _COMMONEST_ZIPF or word in PERSONAL or word in PAST)
+    return f"{WORD}\t{word}\t" if tells else None, crc32(word.encode()) if word.isalpha() else 0
+
+
+@lru_cache(maxsize=20_000)
+def _rivals_keys(first: str, second: str) -> tuple[str, ...]:
+    first, second = sorted((singular(first), singular(second)))
+    alike = first != second and word_vectors().similarity(first, second) >= _RIVAL_SIMILARITY
+    return (f"{RIVALS}\t{first}\t{second}",) if alike else ()
+
+
+def read_phrases(counts: Mapping[str, int]) -> list[ReadPhrase]:
+    return [
+        ReadPhrase(
+            tuple(map(intern, words.split("|"))),
+            (*map(intern, tags.split()), "NN"),
+            (*(int(role, 16) for role in parts[:-1]), int(Role.HEAD)),
+            parts[-1] == "!",
+            listings,
+        )
+        for (words, tags, parts), listings in of_kind(counts, PHRASE)
+    ]
+
+
+def seen_in(counts: Mapping[str, int]) -> Seen:
+    words = dict(summed_uses(sorted(item for item in counts.items() if item[0].startswith(WORD + "\t"))))
+    for (word, use), listings in of_kind(counts, SUMMED):
+        uses = list(words.get(word, _UNUSED))
+        uses[USES.index(use)] += listings
+        words[word] = tuple(uses)
+    rivals = Counter({(first, second): listings for (first, second), listings in of_kind(counts, RIVALS)})
+    return Seen(words, read_phrases(counts), rivals)
+
+
+def summed_uses(ordered: Iterable[tuple[str, int]]) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """From WORD keys in their order, each word with its listings for each of the USES."""
+    for start, own in groupby(ordered, lambda pair: pair[0][:-3]):
+        settings: dict[str, list[int]] = {}
+        for key, listings in own:
+            settings.setdefault(key[-2], []).append(listings)
+        yield start[2:], tuple([_without_copies(settings[use]) if use in settings else 0 for use in USES])
+
+
+def summed_keys(word: str, uses: Iterable[int]) -> Counts:
+    return {f"{SUMMED}\t{word}\t{use}": n for use, n in zip(USES, uses, strict=True) if n}
+
+
+def _without_copies(by_setting: list[int]) -> int:
+    """Copies of a text, and a template's lines, pile up in one setting. None counts far above the median."""
+    middle = SETTINGS // 2
+    most = 2 + 3 * (sorted(by_setting)[-middle] if len(by_setting) >= middle else 0)
+    return sum(min(listings, most) for listings in by_setting)
+
+
+def recounted(chunks: list[CountedPhrase], reader: Reader) -> Counts:
+    """From the noun chunks that the paper preset or the first release counted, each read on its own."""
+    uses: Counter[str] = Counter()
+    for chunk in chunks:
+        uses[" ".join(chunk.words)] += chunk.uses
+    repeated, counts = [text for text in uses if uses[text] > 1], Counter[str]()
+    for at in range(0, len(repeated), _CHUNKS_AT_ONCE):
+        reading = reader.read(tokenize_batch(texts := repeated[at : at + _CHUNKS_AT_ONCE]))
+        phrases = decode_phrases(reading, role_odds(reading.scores))
+        for text, keys in zip(texts, aspect_keys(reading, phrases, bool), strict=True):
+            counts.update(dict.fromkeys(keys, uses[text]))
+    return counts

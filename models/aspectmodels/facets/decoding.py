@@ -1,0 +1,58 @@
+"""From each token's scores for the names to spans."""
+
+import numpy as np
+from msgspec import Struct
+
+from aspectmodels.network.encoder import UNIT, Scores, best_class, odds
+from aspectmodels.network.heads import COLUMNS, NAMES, NO_NAME, OTHER
+from aspectmodels.network.reader import Reading
+from aspectmodels.text.batch import Gap
+
+# A token is in a span if it has some name with this probability. Further below no name, none can have.
+_IN_A_SPAN, _MARGIN = 0.35, 2 * UNIT
+
+
+class NamedSpan(Struct, gc=False):
+    """The rows from `first` to `stop`. `label` is one of the network's NAMES."""
+
+    label: str
+    first: int
+    stop: int
+    score: float
+
+
+def decode_spans(reading: Reading, scores: Scores, min_score: float) -> list[NamedSpan]:
+    """Those of the whole batch, in order. A span is a run of named tokens, which vote on its name."""
+    names, begins = scores[COLUMNS["names"]], scores[COLUMNS["begins"]]
+    rows = np.flatnonzero((names[OTHER:].max(axis=0) > names[NO_NAME] - _MARGIN) & reading.is_english)
+    by_name = odds(names.take(rows, axis=1))
+    totals = by_name.sum(axis=0).astype(np.float64)
+    is_named = by_name[NO_NAME] <= (1 - _IN_A_SPAN) * totals
+    rows, by_name = rows[is_named], by_name.compress(is_named, axis=1)
+    if not len(rows):
+        return []
+    best, shares = best_class(by_name[OTHER:]), by_name / totals[is_named]
+    lead = begins[1, rows] - begins[0, rows]
+    # Where the best name changes, a span begins unless the network is fairly sure that it goes on.
+    opens = lead > np.where(best == np.roll(best, 1), 0, -UNIT)
+    opens |= (rows - 1 != np.roll(rows, 1)) | (reading.batch.gaps[rows] >= Gap.SENTENCE)
+    firsts = np.flatnonzero(opens)
+    sizes = np.diff(firsts, append=len(rows))
+    means = shares.take(firsts, axis=1)
+    longer = np.arange(len(firsts))
+    for place in range(1, sizes.max()):
+        longer = longer[sizes[longer] > place]
+        means[:, longer] += shares.take(firsts[longer] + place, axis=1)
+    means /= sizes
+    # A value that is worth a table of specifications is no error, whatever its name.
+    general = means[OTHER + 1 :]
+    is_other = means[OTHER] > np.maximum(0.6, 3 * general.max(axis=0))
+    labels = np.where(is_other, OTHER, general.argmax(axis=0) + OTHER + 1)
+    found = np.where(is_other, means[OTHER], general.max(axis=0) / (1 - 0.8 * means[OTHER]))
+    found = found.clip(max=1).round(3)
+    kept = found >= min_score
+    columns = labels[kept].tolist(), rows[firsts][kept].tolist(), sizes[kept].tolist(), found[kept].tolist()
+    return [
+        NamedSpan(NAMES[label], first, first + size, score)
+        for label, first, size, score in zip(*columns, strict=True)
+    ]

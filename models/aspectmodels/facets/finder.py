@@ -1,0 +1,136 @@
+"""Applies a facet model: induced facets, then the schema, then sellers' fields.
+
+A later source outranks an earlier one only where it has an answer.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from aspectmodels.aspects.status import span_status
+from aspectmodels.core.attributes import Attributes
+from aspectmodels.core.events import Facet
+from aspectmodels.core.overrides import Overrides
+from aspectmodels.facets import names
+from aspectmodels.facets.candidates import Candidate
+from aspectmodels.facets.listing import ParsedListing
+from aspectmodels.facets.model import FacetModel
+from aspectmodels.facets.normalising import Normaliser, endings
+from aspectmodels.facets.schema import Schema, recast
+from aspectmodels.facets.supervised.reading import AttributeModel, AttributeReader, marked
+from aspectmodels.text.document import Document
+
+MAX_VALUES = 10
+
+
+class FacetFinder:
+    def __init__(self, model: FacetModel, overrides: Overrides) -> None:
+        self._model, self._normaliser = model, Normaliser(model.known())
+        self._wants = overrides.wants
+        self._schema = Schema(overrides.schema(), model)
+        self._reader = AttributeReader(model.attributes) if model.attributes else None
+        self.reads_text = bool(self._reader) or self._schema.reads_text
+        self._is_plain = not (self._reader or overrides.schema() or overrides.only_listed_facets is True)
+
+    def induced(self, text: str, candidates: Sequence[Candidate], cued: Document | None) -> list[Facet]:
+        """Every mention. `cued` has the listing's statuses, if it has any."""
+        found, denials = list[Facet](), list[tuple[Facet, bool]]()
+        for candidate in candidates:
+            facet = self._normaliser.facet(candidate, text[candidate.start : candidate.end])
+            if facet and facet.value is True and cued:
+                status = span_status(cued, facet.start, facet.end)
+                facet = replace(facet, value=status == "present") if status in ("present", "absent") else None
+            if facet and facet.value is False:
+                denials.append((facet, candidate.is_qualified))
+            elif facet:
+                found.append(facet)
+        # "No front garden" says nothing to filter on where another sentence has a garden.
+        had = {facet.name for facet in found} if denials else set()
+        for facet, is_qualified in denials:
+            if had.isdisjoint(endings(facet.name)) and not (is_qualified and facet.name in had):
+                found.append(facet)
+        return _one_sum(found)
+
+    def complete(
+        self, induced: Sequence[Facet], listing: ParsedListing | None, attributes: Attributes
+    ) -> tuple[Facet, ...]:
+        """The `listing` is needed if this `reads_text`."""
+        if self._is_plain:
+            return tuple(ranked(induced))
+        facets = list(self._schema.renamed(induced))
+        if listing and self._schema.reads_text:
+            facets += self._schema.read(listing)
+        if listing and self._reader and (model := self._model.attributes):
+            facets = list(
+                self._with_fields(model, facets, list(self._reader.read(listing.document, listing.pieces)))
+            )
+            facets = [marked(facet, model.fields, attributes) for facet in facets] if attributes else facets
+        return tuple(ranked(facet for facet in facets if self._wants(facet.name)))
+
+    def _with_fields(
+        self, model: AttributeModel, others: Sequence[Facet], read: Sequence[Facet]
+    ) -> Iterator[Facet]:
+        """A field's name has its type. A facet that says the same gives way where the field is read."""
+        twins, sorts = self._model.twins, self._schema.sorts
+        yield from filter(None, (recast(f, f.name, sorts[f.name]) if f.name in sorts else f for f in read))
+        answered = {facet.name for facet in read}
+        spans = [(facet.start, facet.end) for facet in read]
+        for facet in others:
+            name = facet.name if facet.name in model.fields else twins.get(facet.name)
+            if facet.name in answered or name in answered:
+                continue
+            if name and facet.basis != "schema":
+                field = model.fields[name]
+                if own := recast(facet, name, sorts.get(name) or (field.type, field.unit)):
+                    yield replace(own, value=field.spelt(own.value))
+            elif facet.name not in twins or not any(a < facet.end and facet.start < b for a, b in spans):
+                yield facet
+
+
+def _one_sum(facets: list[Facet]) -> list[Facet]:
+    """A thing is sold or let, so beside a price a sum for a period is an instalment, or the price a fee."""
+    sums = [facet for facet in facets if facet.name in names.SUMS]
+    if len(sums) < 2:
+        return facets
+    best = max(sums, key=lambda facet: facet.score)
+    return [facet for facet in facets if facet.name == best.name or facet.name not in names.SUMS]
+
+
+def ranked(facets: Iterable[Facet]) -> list[Facet]:
+    """Each value once, and the best first. Names come in the order of their best values in the text."""
+    by_name: dict[str, list[Facet]] = defaultdict(list)
+    for facet in facets:
+        by_name[facet.name].append(facet)
+    groups = [own if len(own) == 1 else _best_values(own) for own in by_name.values()]
+    return list(chain.from_iterable(sorted(groups, key=lambda own: (own[0].start, own[0].name))))
+
+
+def _best_values(mentions: Sequence[Facet]) -> list[Facet]:
+    best: dict[object, Facet] = {}
+    ranks: dict[object, float] = {}
+    for facet in sorted(mentions, key=lambda facet: (-facet.score, facet.start)):
+        best.setdefault(facet.value, facet)
+        # A denial outranks a mere mention, and each further mention adds a little.
+        first = facet.score + (facet.value is False) + (facet.basis == "attributes")
+        ranks[facet.value] = ranks[facet.value] + facet.score / 20 if facet.value in ranks else first
+    values = sorted(best.values(), key=lambda facet: -ranks[facet.value])
+    name, value = values[0].name, values[0].value
+    if name in names.GENERAL and values[0].basis == "induced":
+        is_single = name not in names.SEVERAL
+    else:
+        is_single = not isinstance(value, str | tuple) and not values[0].unit
+    kept: list[Facet] = []
+    for facet in values[: 1 if is_single else MAX_VALUES]:
+        if facet.basis != "induced" or not any(_says_the_same(facet, own) for own in kept):
+            kept.append(facet)
+    return kept
+
+
+def _says_the_same(one: Facet, other: Facet) -> bool:
+    """As "leather" and "real leather" do."""
+    if not (isinstance(one.value, str) and isinstance(other.value, str)):
+        return False
+    few, many = sorted((set(one.value.lower().split()), set(other.value.lower().split())), key=len)
+    return few <= many

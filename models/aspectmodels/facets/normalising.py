@@ -1,0 +1,97 @@
+"""Gives a candidate the name, unit and spelling that its domain uses."""
+
+from functools import lru_cache
+
+from aspectmodels.core.events import Facet, FacetType, FacetValue
+from aspectmodels.facets import names
+from aspectmodels.facets.candidates import Candidate
+from aspectmodels.facets.model import FacetStatistics, Sort, list_kind
+from aspectmodels.facets.spellings import plain_spelling, value_key
+from aspectmodels.text.quantities import convert, dimension
+
+# The score that a facet needs, and a feature that a domain of so many listings has hardly ever had.
+MIN_SCORE, RARE_FEATURE_SCORE, SETTLED_LISTINGS = 0.45, 0.55, 200
+_CACHED = 5000
+
+
+def type_of_value(value: FacetValue) -> FacetType:
+    if isinstance(value, bool | str):
+        return "boolean" if isinstance(value, bool) else "text"
+    return "dimensions" if isinstance(value, tuple) else "number"
+
+
+def endings(name: str) -> list[str]:
+    """The name without its first word, then without two, and so on."""
+    return [name[at + 1 :] for at, letter in enumerate(name) if letter == " "]
+
+
+class Normaliser:
+    def __init__(self, known: FacetStatistics) -> None:
+        self._known = known
+        self._rare_score = RARE_FEATURE_SCORE if known.listings >= SETTLED_LISTINGS else 0
+        self._feature, self._spelling = lru_cache(_CACHED)(self._feature_of), lru_cache(_CACHED)(self._spelt)
+
+    def facet(self, candidate: Candidate, written: str) -> Facet | None:
+        """None if the domain has no use for it. `written` is its evidence."""
+        label, name, value, unit = candidate.label, candidate.name, candidate.value, candidate.unit
+        place = written, candidate.start, candidate.end, candidate.score
+        if value is True or value is False:
+            name, is_usual = self._feature(name, value)
+            return (
+                Facet(name, value, *place, "induced")
+                if is_usual or candidate.score >= self._rare_score
+                else None
+            )
+        if label == "other" and name not in self._known.sorts:
+            return None
+        kind, usual = _sort(candidate, self._known)
+        if kind == "text":
+            return Facet(
+                name, self._spelling(label, value if isinstance(value, str) else written), *place, "induced"
+            )
+        if isinstance(value, str) or kind != type_of_value(value):
+            return None
+        if unit is None:
+            if usual and name not in self._known.one_unit and name not in ("mileage", *names.SUMS):
+                return None
+            unit = usual
+        elif (converted := convert(value, unit, usual)) is not None:
+            value, unit = converted, usual
+        elif label == "other":
+            return None
+        return Facet(name, value, *place, "induced", unit, list_kind(kind), candidate.bound)
+
+    def _feature_of(self, wording: str, is_had: bool) -> tuple[str, bool]:
+        """Its name, and whether it is one of the domain's."""
+        # A private rear garden is a garden, but to lack one is not to lack a garden.
+        wordings = [wording, *endings(wording)] if is_had else [wording]
+        usual = next(filter(None, map(self._known.features.get, map(value_key, wordings))), None)
+        name = usual or wording
+        # A name has one type.
+        return f"{name} included" if name in self._known.sorts else name, bool(usual)
+
+    def _spelt(self, label: str, words: str) -> str:
+        return self._known.spellings.get(label, {}).get(value_key(words)) or plain_spelling(label, words)
+
+
+def _sort(candidate: Candidate, known: FacetStatistics) -> Sort:
+    """A general name settles its type and its kind of unit. The domain settles the rest."""
+    name, own = candidate.name, type_of_value(candidate.value)
+    if own == "text" and name == candidate.label and name not in names.PARTS:
+        return own, None
+    kind, unit = known.sorts.get(name, (own, None))
+    if name in names.USUAL_UNITS:
+        first = names.USUAL_UNITS[name]
+        return "dimensions" if name == "dimensions" else "number", unit if dimension(unit) == dimension(
+            first
+        ) else first
+    if name in names.GENERAL and name not in names.PARTS:
+        return own, unit if name in names.SUMS and dimension(unit) == "price" else None
+    if name not in known.sorts and name.endswith(" size"):
+        # A bed's is "queen" in one listing, and 150 cm in the next.
+        return "text", None
+    return kind, unit if name in known.sorts else _first_unit(candidate.unit)
+
+
+def _first_unit(unit: str | None) -> str | None:
+    return next((own for own in names.USUAL_UNITS.values() if dimension(own) == dimension(unit)), unit)

@@ -1,0 +1,53 @@
+"""Sellers' fields are learned from a bounded sample of listings, which travels among a domain's counts.
+
+A listing with fields counts one key, which holds its text and opens with a hash of it. The sample is the keys
+that sort first. So it is the same in any order of arrival, and each partition's first keys hold the whole's.
+"""
+
+import heapq
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+
+from aspectmodels.core.attributes import Attributes
+from aspectmodels.core.counts import Counts
+
+# The kind of key, which is stored: never change it.
+FILLED = "f\t"
+# How many are wanted of each kind that holds text. An earlier release's rows have one for every listing.
+SAMPLE_KEYS = {FILLED: 3000, "s\t": 0}
+SAMPLE_CHARS = 2000
+
+_ATTRIBUTE_BYTES = 20_000
+_HASH_BYTES = 6
+
+
+class Sampled(NamedTuple):
+    text: str
+    attributes: Attributes
+
+
+def sample_key(text: str, attributes: Attributes) -> str:
+    if len(text) > SAMPLE_CHARS:
+        text = text[: max(text.rfind(" ", 0, SAMPLE_CHARS), SAMPLE_CHARS // 2)]
+    room, kept = _ATTRIBUTE_BYTES, {}
+    for name, values in attributes.items():
+        if (room := room - len(msgspec.json.encode((name, values)))) >= 0:
+            kept[name] = values
+    content = msgspec.json.encode((text, kept))
+    digest = blake2b(content, digest_size=_HASH_BYTES).hexdigest()
+    return f"{FILLED}{digest}\t{content.decode()}"
+
+
+def trim(counts: Counts) -> None:
+    """Drop the keys that can be in no sample. Only for counts that nothing will be taken from."""
+    for kind, most in SAMPLE_KEYS.items():
+        for key in sorted(key for key in counts if key.startswith(kind))[most:]:
+            del counts[key]
+
+
+def sample_of(counts: Mapping[str, int]) -> list[Sampled]:
+    keys = heapq.nsmallest(SAMPLE_KEYS[FILLED], (key for key in counts if key.startswith(FILLED)))
+    return [msgspec.json.decode(key.split("\t", 2)[2], type=Sampled) for key in keys]

@@ -1,0 +1,208 @@
+"""Applies the span model. Its weights are whole numbers, so no sum depends on the batch or the machine."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, chain, filterfalse, repeat
+
+import numpy as np
+from msgspec import Struct, field
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from aspectmodels.facets.piece_codes import FeatureVocabulary
+from aspectmodels.facets.piece_forms import PREFIXES, WINDOW, properties
+from aspectmodels.facets.pieces import BREAK, Pieces
+from aspectmodels.text import vectors
+
+# A piece has a score as the beginning of each question's answer, inside it, and as its end.
+ROLES = 3
+VECTOR_WINDOW = 1
+UNIT = 100
+NEVER = -1_000_000
+LEAST_PROBABILITY = 0.02
+
+_CACHED_FORMS = 30_000
+_SIDES = 2 * WINDOW + 1
+_NO_ROWS = np.zeros(_SIDES, np.intp).tobytes()
+# Only spans this near the best are worth an exponential.
+_MARGIN = 8 * UNIT
+
+Scores = NDArray[np.int32]
+
+# For each question, the number of the feature that some spans have, by their first and last piece.
+Hints = Mapping[str, Mapping[tuple[int, int], int]]
+
+
+class SpanWeights(Struct, frozen=True):
+    """Matrices of 16-bit hundredths. The first row of `lengths` scores no answer."""
+
+    names: tuple[str, ...]
+    features: tuple[str, ...] = field(name="traits")
+    rows: bytes
+    vectors: bytes
+    lengths: bytes
+    hints: bytes = b""
+    closed: bool = False
+
+
+class Choice(Struct, frozen=True, gc=False):
+    first: int
+    last: int
+    probability: float
+
+    def plus(self, other: "Choice") -> "Choice":
+        """This span, with the probabilities of both."""
+        return Choice(self.first, self.last, self.probability + other.probability)
+
+
+def packed(matrix: NDArray[np.float64]) -> bytes:
+    return matrix.round().clip(-30_000, 30_000).astype("<i2").tobytes()
+
+
+def _unpacked(data: bytes, width: int) -> Scores:
+    return np.frombuffer(data, "<i2").reshape(-1, width).astype(np.int32)
+
+
+def vectors_of(forms: Sequence[str]) -> NDArray[np.float64]:
+    """Whole numbers, of length UNIT."""
+    known = vectors.word_vectors()
+    rows = np.array([known[form.lower()] for form in forms], np.float64).reshape(-1, vectors.WIDTH)
+    if BREAK in forms:
+        rows[forms.index(BREAK)] = 0
+    sizes = np.sqrt(np.maximum(np.einsum("fw,fw->f", rows, rows), 1))
+    rows *= UNIT
+    rows /= sizes[:, None]
+    return np.rint(rows, out=rows)
+
+
+class SpanScorer:
+    def __init__(self, weights: SpanWeights) -> None:
+        self.names, self._closed = weights.names, weights.closed
+        count = len(weights.names)
+        self._numbers = {feature: number for number, feature in enumerate(weights.features, 1)}
+        self._properties = [_by_property(prefixes, self._numbers) for prefixes in PREFIXES]
+        self._rows = np.pad(_unpacked(weights.rows, ROLES * count), ((1, 0), (0, 0)))
+        by_side = _unpacked(weights.vectors, ROLES * count).reshape(-1, vectors.WIDTH, ROLES * count)
+        self._vectors = np.hstack(list(by_side)).astype(np.float32)
+        lengths, self._hints = _unpacked(weights.lengths, count), _unpacked(weights.hints, count)
+        self._lengths = (lengths[1:] - lengths[0]).T[:, :, None].copy()
+        self._forms: dict[str, bytes] = {}
+        self._vocabularies: dict[tuple[FeatureVocabulary, ...], tuple[Scores, NDArray[np.intp]]] = {}
+
+    def choose(self, texts: Sequence[Pieces], hints: Sequence[Hints] = ()) -> list[dict[str, list[Choice]]]:
+        """For each text and question, the spans that have any real probability, the likeliest first."""
+        sizes = [len(pieces.forms) for pieces in texts]
+        firsts = list(accumulate(sizes, initial=0))[:-1]
+        scores = self._scores(self._roles(texts))
+        if hints or self._closed:
+            self._add_hints(scores, hints, firsts)
+        found: list[dict[str, list[Choice]]] = [defaultdict(list) for _ in texts]
+        for probability, length, row, column, owner in _likely(scores, np.array(firsts), np.array(sizes)):
+            first = row - firsts[owner]
+            found[owner][self.names[column]].append(Choice(first, first + length, probability))
+        return found
+
+    def _scores(self, roles: Scores) -> Scores:
+        """Against no answer, by question, length and first piece."""
+        count, longest, _ = self._lengths.shape
+        begin, inside, end = roles.T.reshape(ROLES, count, -1)
+        # The sums may wrap around, and their differences are right all the same.
+        sums = inside.cumsum(axis=1, dtype=np.int32)
+        closing = np.empty((count, len(roles) + longest), np.int32)
+        np.add(sums, end, out=closing[:, :-longest])
+        closing[:, -longest:] = sums[:, -1:]
+        ends = as_strided(closing, (count, longest, len(roles)), (*closing.strides, closing.itemsize))
+        scores: Scores = np.add(ends, (begin + inside - sums)[:, None], order="C")
+        scores += self._lengths
+        return scores
+
+    def _add_hints(self, scores: Scores, hints: Sequence[Hints], firsts: Sequence[int]) -> None:
+        cells = [
+            (column, last - first, offset + first, hint)
+            for own, offset in zip(hints, firsts, strict=False)
+            for column, name in enumerate(self.names)
+            if name in own
+            for (first, last), hint in own[name].items()
+        ]
+        table = np.fromiter(chain.from_iterable(cells), np.intp).reshape(-1, 4)
+        columns, lengths, rows, numbers = table[table[:, 1] < scores.shape[1]].T
+        hinted = scores[columns, lengths, rows] + self._hints[numbers, columns]
+        if self._closed:
+            scores.fill(NEVER)
+        scores[columns, lengths, rows] = hinted
+
+    def _roles(self, texts: Sequence[Pieces]) -> Scores:
+        forms = list(chain.from_iterable([pieces.forms for pieces in texts]))
+        rows, offsets = self._table(tuple(texts[0].context))
+        by_vocabulary = zip(*[pieces.context.values() for pieces in texts], strict=True)
+        codes = np.frombuffer(b"".join(chain.from_iterable(by_vocabulary)), np.uint8).reshape(-1, len(forms))
+        roles: Scores = rows.take(codes + offsets, axis=0).sum(axis=0, dtype=np.int32)
+        for slot in zip(*[pieces.named for pieces in texts], strict=True):
+            numbers = map(self._numbers.get, chain.from_iterable(slot), repeat(0))
+            roles += self._rows.take(np.fromiter(numbers, np.intp, len(forms)), axis=0)
+        said = np.frombuffer(self._said_by(forms), np.int32).reshape(len(forms), _SIDES, -1)
+        roles += said[:, WINDOW]
+        for step in range(1, WINDOW + 1):
+            roles[:-step] += said[step:, WINDOW - step]
+            roles[step:] += said[:-step, WINDOW + step]
+        return roles
+
+    def _table(self, vocabularies: tuple[FeatureVocabulary, ...]) -> tuple[Scores, NDArray[np.intp]]:
+        """The rows of these vocabularies' features, and where each vocabulary's begin."""
+        if vocabularies not in self._vocabularies:
+            numbers = [self._numbers.get(feature, 0) for own in vocabularies for feature in own.features]
+            offsets = np.cumsum([0, *(len(own.features) for own in vocabularies[:-1])])
+            self._vocabularies[vocabularies] = self._rows[numbers], offsets[:, None]
+        return self._vocabularies[vocabularies]
+
+    def _said_by(self, forms: Sequence[str]) -> bytes:
+        """What each form adds to the pieces within WINDOW."""
+        if len(self._forms) > _CACHED_FORMS:
+            self._forms = {}
+        known = self._forms
+        if new := list(set(filterfalse(known.__contains__, forms))):
+            by_property = zip(self._properties, zip(*map(properties, new), strict=True), strict=True)
+            numbers = b"".join([b"".join(map(own.get, seen, repeat(_NO_ROWS))) for own, seen in by_property])
+            places = np.frombuffer(numbers, np.intp).reshape(len(PREFIXES), len(new), _SIDES)
+            said = self._rows.take(places, axis=0).sum(axis=0, dtype=np.int32)
+            near = np.rint(vectors_of(new).astype(np.float32) @ self._vectors / UNIT).astype(np.int32)
+            said[:, WINDOW - VECTOR_WINDOW : WINDOW + VECTOR_WINDOW + 1] += near.reshape(
+                len(new), -1, said.shape[2]
+            )
+            if BREAK in new:
+                said[new.index(BREAK), WINDOW].reshape(ROLES, -1)[1] = NEVER
+            known.update(zip(new, map(np.ndarray.tobytes, said), strict=True))
+        return b"".join(map(known.__getitem__, forms))
+
+
+def _by_property(prefixes: Sequence[str], numbers: Mapping[str, int]) -> dict[str, bytes]:
+    """For each value of one kind, the numbers of the features that it gives to each side."""
+    found: dict[str, list[int]] = defaultdict(lambda: [0] * _SIDES)
+    for side, prefix in enumerate(prefixes):
+        for feature in [feature for feature in numbers if feature.startswith(prefix)] if prefix else ():
+            found[feature[len(prefix) :]][side] = numbers[feature]
+    return dict(zip(found, map(np.ndarray.tobytes, np.array(list(found.values()), np.intp)), strict=True))
+
+
+def _likely(
+    scores: Scores, firsts: NDArray[np.intp], sizes: NDArray[np.intp]
+) -> Iterator[tuple[float, int, int, int, int]]:
+    """The probability, length, first piece, question and text of each likely span, the best first."""
+    tops = scores.max(axis=1)
+    best = np.maximum(np.maximum.reduceat(tops, firsts, axis=1), 0)
+    columns, rows = (tops > (best - _MARGIN).repeat(sizes, axis=1)).nonzero()
+    owners = firsts.searchsorted(rows, side="right") - 1
+    near = scores[columns, :, rows].T - best[columns, owners]
+    lengths, places = (near > -_MARGIN).nonzero()
+    odds, columns, rows, owners = (
+        np.exp(near[lengths, places] / UNIT),
+        columns[places],
+        rows[places],
+        owners[places],
+    )
+    total, cells = np.exp(best.ravel() / -UNIT), columns * len(firsts) + owners
+    np.add.at(total, cells, odds)
+    probabilities = (odds / total[cells]).round(4)
+    kept = (probabilities >= LEAST_PROBABILITY).nonzero()[0]
+    order = kept[np.lexsort((columns[kept], rows[kept], lengths[kept], -probabilities[kept]))]
+    return zip(*[own[order].tolist() for own in (probabilities, lengths, rows, columns, owners)], strict=True)

@@ -1,0 +1,1 @@
+"""What is fetched once into the cache: spaCy's pipelines and the word vectors."""
