@@ -3,8 +3,9 @@
 import asyncio
 import sys
 
-from aspectmodels.downloads import conda_channel
 from rattler import VirtualPackage, install, solve
+
+from aspectmodels.resources.downloads import conda_channel
 
 
 async def main(folder: str, *packages: str) -> None:

@@ -19,6 +19,7 @@ from aspectmodels.network.heads import HEADS, NAMES, STATUSES, Role
 from aspectmodels.text.document import Document, Sentence, Token
 from aspectmodels.text.tokenizer import tokenize
 from fitting.notation import read_written
+from fitting.spec_sheets import spec_sheets
 
 LABELS = Path(__file__).with_name("labels")
 # The heads that labels teach, each with its number of classes.
@@ -78,6 +79,8 @@ def labelled(data: Path) -> list[Text]:
     ]
     barred = _test_texts(data)
     texts = [text for text in texts if text.tokens and _opening(text.text) not in barred]
+    fitted = [text.row for text in texts if "facets" in text.row and not text.is_held_out]
+    texts += [text for row in spec_sheets(fitted) if not (text := Text("spec-sheets", row)).is_held_out]
     for text in texts:
         if "facets" in text.row:
             text.labels |= _facet_labels(text.tokens, text.row["facets"])

@@ -25,7 +25,7 @@ def test_add_then_subtract_is_the_identity_and_merging_commutes(first, second):
     total = dict(first)
     counts.add(total, second)
     assert total == counts.merge(second, first)
-    counts.subtract(total, second)
+    counts.add(total, second, -1)
     assert total == first
 
 
@@ -36,7 +36,7 @@ def test_neither_order_nor_retracted_listings_change_the_model(homes, analyser, 
     listings = [parse_listing(home) for home in homes[:150]]
     parts = learning.count_listings(analyser, listings, learned.orthography, preset)
     total = counts.merge(*random.Random(1).sample(parts, len(parts)))
-    counts.subtract(total, counts.merge(*parts[120:]))
+    counts.add(total, counts.merge(*parts[120:]), -1)
     assert learning.induce(total, preset=preset).digest == learned.digest
     assert learning.induce(counts.merge(*parts), preset=preset).digest != learned.digest
 

@@ -1,5 +1,6 @@
 """Status by default. The rules read the sentences that the network doubts, and it adds what it is sure of."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,7 +46,10 @@ class StatusReader:
         document = self._reading.document(listing)
         statuses = read_statuses(document, heads, bound, doubtful)
         if sure := [phrase.head for phrase in likely if phrase.head in self._sure]:
-            ruled = {start for start, _, _ in statuses}
+            # Where the rules found a cue, they have also settled how far it reaches.
+            openings = [sentence[0].start for sentence in document.sentences]
+            ruled = {bisect_right(openings, start) for start, _, _ in statuses}
             added = ((batch.starts[row], batch.ends[row], STATUSES[self._sure[row]]) for row in sure)
-            document.statuses = sorted([*statuses, *(own for own in added if own[0] not in ruled)])
+            free = (own for own in added if bisect_right(openings, own[0]) not in ruled)
+            document.statuses = sorted([*statuses, *free])
         return document if document.statuses else None

@@ -22,9 +22,6 @@ class Tree(Struct, frozen=True, gc=False):
                 found += modifier.aspects()
         return found
 
-    def with_modifiers(self, *modifiers: "Tree") -> "Tree":
-        return Tree(self.first, self.last, True, modifiers)
-
 
 def modifier_type(tags: Sequence[str]) -> Literal["qualifier", "quantifier"]:
     return "quantifier" if len(tags) == 1 and tags[0] == "CD" else "qualifier"

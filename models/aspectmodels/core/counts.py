@@ -19,10 +19,6 @@ def add(total: Counts, part: Mapping[str, int], sign: int = 1) -> None:
             total.pop(key, None)
 
 
-def subtract(total: Counts, part: Mapping[str, int]) -> None:
-    add(total, part, -1)
-
-
 def merge(*parts: Mapping[str, int]) -> Counts:
     total: Counts = {}
     for part in parts:

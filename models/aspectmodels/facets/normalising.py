@@ -10,7 +10,7 @@ from aspectmodels.facets.spellings import plain_spelling, value_key
 from aspectmodels.text.quantities import convert, dimension
 
 # The score that a facet needs, and a feature that a domain of so many listings has hardly ever had.
-MIN_SCORE, RARE_FEATURE_SCORE, SETTLED_LISTINGS = 0.45, 0.55, 200
+MIN_SCORE, RARE_FEATURE_SCORE, SETTLED_LISTINGS = 0.5, 0.6, 200
 _CACHED = 5000
 
 

@@ -16,7 +16,6 @@ PREFIXES = (
     ("", "", "e=", "", ""),
     ("", "", "any", "", ""),
 )
-RARITIES = ("", *(f"{zipf}{first}{every}" for zipf in range(9) for first in "01" for every in "01"))
 
 _RUNS = re.compile(r"(\D)\1{2,}|(0{5})0+")
 _CLASSES = str.maketrans(digits + ascii_uppercase + ascii_lowercase, "0" * 10 + "A" * 26 + "a" * 26)

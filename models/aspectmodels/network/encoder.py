@@ -4,6 +4,7 @@ Weights and states are bytes, and their sums are exact, so no processor and no b
 ONNX Runtime multiplies the matrices. The weights have 7 bits, since AVX2 saturates on 8.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -50,6 +51,8 @@ class _Layers:
     """A small ONNX graph of dense layers, from bytes to bytes or to scores."""
 
     def __init__(self, graph: NDArray[np.uint8]) -> None:
+        # Its own builds report to their makers, unless this is set before it starts.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

@@ -1,6 +1,9 @@
 """One listing and one model give one answer: on any processor, from any caller, in any batch."""
 
 import random
+import socket
+import subprocess
+import sys
 
 import numpy as np
 import onnx
@@ -63,6 +66,17 @@ def messy(homes):
 
 def test_the_weights_are_small():
     assert WEIGHTS.stat().st_size < 8_000_000
+
+
+def test_onnx_runtime_starts_no_telemetry(tmp_path):
+    """With telemetry it leaves a device's id and a session file. The proxy lets nothing out if this fails."""
+    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "TMPDIR"), str(tmp_path))
+    code = "from aspectmodels.network.encoder import shipped_encoder; shipped_encoder()"
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        proxy = {"https_proxy": f"http://127.0.0.1:{unanswered.getsockname()[1]}"}
+        subprocess.run([sys.executable, "-c", code], env=folders | proxy, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def in_whole_numbers(graph, inputs, states=None):

@@ -56,10 +56,10 @@ def test_the_written_schema_is_an_overrides_file_that_can_be_edited(folder, tmp_
 def test_extract_writes_a_row_a_listing_and_a_column_a_facet(folder):
     rows = table(invoke("extract", folder / "tables.csv", "--model", folder / "model", "--format", "facets"))
     assert len(rows) == len(ROWS)
-    assert [rows[1][column] for column in ("id", "width_cm", "drawer_num", "wood")] == [
+    assert [rows[1][column] for column in ("id", "width_cm", "has_drawer", "wood")] == [
         "1",
         "81",
-        "3",
+        "true",
         "Pine",
     ]
 

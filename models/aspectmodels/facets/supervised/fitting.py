@@ -29,20 +29,9 @@ Place = tuple[int, int]
 _MEMORY = 6
 _SMALLEST = 2
 _BUNDLED = 6
-
-
-@dataclass(frozen=True)
-class FitSettings:
-    """A feature's scale is how little its weight is held back, by the feature's first letter."""
-
-    longest: int = 10
-    steps: int = 30
-    penalty: float = 1.5
-    vector_scale: float = 2.0
-    min_texts: int = 1
-    hint_scale: float = 2.0
-    without: float = 0.0
-    scales: Mapping[str, float] = field(default_factory=dict)
+_LONGEST, _STEPS, _PENALTY, _WITHOUT = 10, 30, 3.0, 0.1
+# How little a weight is held back: a vector's, a hint's, and a feature's by its first letter.
+_VECTOR_SCALE, _HINT_SCALE, _SCALES = 2.0, 2.0, {"w": 1.5, "F": 2.0, "G": 2.0}
 
 
 @dataclass
@@ -62,29 +51,15 @@ class Example:
     answers: Mapping[str, SpanAnswer]
 
 
-def fit(
-    examples: Sequence[Example],
-    names: Sequence[str],
-    settings: FitSettings,
-    hints: int = 0,
-    *,
-    closed: bool = False,
-) -> SpanWeights:
+def fit(examples: Sequence[Example], names: Sequence[str], hints: int, *, closed: bool) -> SpanWeights:
     """If `closed`, only a span with a hint can be an answer."""
-    problem = _Problem(examples, names, settings, hints, closed)
-    return problem.stored(_minimise(problem.loss, problem.size, settings.steps))
+    problem = _Problem(examples, names, hints, closed)
+    return problem.stored(_minimise(problem.loss, problem.size, _STEPS))
 
 
 class _Problem:
-    def __init__(
-        self,
-        examples: Sequence[Example],
-        names: Sequence[str],
-        settings: FitSettings,
-        hints: int,
-        closed: bool,
-    ) -> None:
-        self._names, self._settings, self._closed = names, settings, closed
+    def __init__(self, examples: Sequence[Example], names: Sequence[str], hints: int, closed: bool) -> None:
+        self._names, self._closed = names, closed
         self._weights = np.array(
             [[own.answers[n].weight if n in own.answers else 0 for n in names] for own in examples]
         )
@@ -92,7 +67,7 @@ class _Problem:
             answer for example in examples for name, answer in example.answers.items() if name in names
         ]
         lengths = (last - first + 1 for answer in answers for first, last in answer.right)
-        self._longest = min(settings.longest, max(lengths, default=1))
+        self._longest = min(_LONGEST, max(lengths, default=1))
         kept = self._index(examples)
         self._describe(examples, kept)
         count, width = len(names), ROLES * len(names)
@@ -157,20 +132,14 @@ class _Problem:
             features = list(chain.from_iterable(slot))
             slots.append([columns.setdefault(features[at], len(columns)) for at in kept.tolist()])
         kinds += [_bundled(slots[at : at + _BUNDLED]) for at in range(0, len(slots), _BUNDLED)]
-        common = self._common(kinds, len(columns))
+        used = np.unique(np.hstack([table[seen] for table, seen in kinds]))
+        common = used[used > 0]
         names = list(columns)
         self._features = [names[column] for column in common]
-        self._scales = np.array([[self._settings.scales.get(feature[0], 1.0)] for feature in self._features])
+        self._scales = np.array([[_SCALES.get(feature[0], 1.0)] for feature in self._features])
         known, spelt = np.unique(around[WINDOW - VECTOR_WINDOW : WINDOW + VECTOR_WINDOW + 1]), list(forms)
-        self._vectors = vectors_of([spelt[number] for number in known]) * (self._settings.vector_scale / UNIT)
+        self._vectors = vectors_of([spelt[number] for number in known]) * (_VECTOR_SCALE / UNIT)
         self._link(kinds, common, known, len(columns))
-
-    def _common(self, kinds: Sequence[tuple[Indices, Indices]], count: int) -> Indices:
-        """The features that enough texts have."""
-        texts = np.repeat(np.arange(len(self._sizes)), self._sizes)[:, None]
-        used = np.hstack([table[seen] for table, seen in kinds])
-        cells = np.unique(texts * count + used) % count if self._settings.min_texts > 1 else used.ravel()
-        return np.flatnonzero(np.bincount(cells, minlength=count)[1:] >= self._settings.min_texts) + 1
 
     def _link(
         self, kinds: Sequence[tuple[Indices, Indices]], common: Indices, known: Indices, count: int
@@ -204,13 +173,12 @@ class _Problem:
 
     def loss(self, flat: Floats) -> tuple[float, Floats]:
         features, vectors, lengths, hints, shared = self._parts(flat)
-        hint_scale = self._settings.hint_scale
         roles = self._pieces @ (
             self._bundles @ np.vstack([features * self._scales, *(self._vectors @ vectors)])
         )
         scores = _span_scores(roles, self._breaks, lengths[1:])
         hinted = tuple(self._hinted[:3])
-        bonus = scores[hinted] + hint_scale * (hints + shared)[self._hinted[3], self._hinted[2]]
+        bonus = scores[hinted] + _HINT_SCALE * (hints + shared)[self._hinted[3], self._hinted[2]]
         if self._closed:
             scores.fill(NEVER)
         scores[hinted] = bonus
@@ -222,7 +190,7 @@ class _Problem:
         inside = np.cumsum(begin - end, axis=0) + end
         back = self._by_weight @ (self._by_bundle @ np.hstack([begin, inside, end]))
         of_hints = np.zeros_like(hints)
-        np.add.at(of_hints, (self._hinted[3], self._hinted[2]), hint_scale * slopes[hinted])
+        np.add.at(of_hints, (self._hinted[3], self._hinted[2]), _HINT_SCALE * slopes[hinted])
         gradient = (
             back[: len(features)] * self._scales,
             self._vectors.T @ back[len(features) :].reshape(len(vectors), len(self._vectors), -1),
@@ -230,7 +198,7 @@ class _Problem:
             of_hints,
             of_hints.sum(axis=1),
         )
-        penalty = self._settings.penalty * flat
+        penalty = _PENALTY * flat
         return loss + float(penalty @ flat) / 2, np.concatenate([part.ravel() for part in gradient]) + penalty
 
     def _softmax(self, scores: Floats, of_none: Floats) -> tuple[float, Floats, Floats]:
@@ -246,7 +214,7 @@ class _Problem:
         # Without its right spans a text has no answer. Nothing else teaches that, where all texts have one.
         rest = np.where(unanswered, total, np.maximum(total - right, none))
         is_untaught = self._closed | ((self._weights * unanswered).sum(axis=0) < 1)
-        without = self._weights * self._settings.without * (~unanswered & is_untaught)
+        without = self._weights * _WITHOUT * (~unanswered & is_untaught)
         odds *= np.repeat(self._weights / total + without / rest, self._sizes, axis=0)
         odds[places] = own * (self._weights / total - self._weights / right)[cells]
         loss = float((self._weights * np.log(total / right) + without * np.log(rest / none)).sum())
@@ -261,9 +229,9 @@ class _Problem:
             tuple(self._names),
             tuple(self._features[row] for row in telling),
             packed(rows[telling]),
-            packed(vectors * self._settings.vector_scale),
+            packed(vectors * _VECTOR_SCALE),
             packed(lengths),
-            packed((hints + shared) * self._settings.hint_scale),
+            packed((hints + shared) * _HINT_SCALE),
             self._closed,
         )
 

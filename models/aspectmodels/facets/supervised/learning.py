@@ -12,7 +12,7 @@ from aspectmodels.facets.pieces import Pieces
 from aspectmodels.facets.supervised.aliases import aliases
 from aspectmodels.facets.supervised.candidates import HINTS, CandidateFinder, Candidates, beside, hint
 from aspectmodels.facets.supervised.fields import Field, Known, commonest, field_of
-from aspectmodels.facets.supervised.fitting import Example, FitSettings, Place, SpanAnswer, fit
+from aspectmodels.facets.supervised.fitting import Example, Place, SpanAnswer, fit
 from aspectmodels.facets.supervised.reading import AttributeModel
 from aspectmodels.facets.values import key_of, quantity_in
 from aspectmodels.text.document import Document
@@ -20,7 +20,6 @@ from aspectmodels.text.document import Document
 MAX_FIELDS = 40
 # Pieces times fields, which is what a step of fitting costs.
 WORK = 500_000
-SETTINGS = FitSettings(penalty=3.0, without=0.1, scales={"w": 1.5, "F": 2.0, "G": 2.0})
 # The probability that an answer needs. A field with few examples needs more.
 LEAST = 0.3
 # What an empty field weighs at the least, and how far such listings may outweigh those that prove a value.
@@ -67,7 +66,7 @@ def learn_attributes(listings: Sequence[Filled]) -> AttributeModel:
                     work += len(listing.pieces.forms) * (len(names) + 2)
                 if work > WORK and not closed:
                     break
-            weights.append(fit(examples, names, SETTINGS, HINTS, closed=closed))
+            weights.append(fit(examples, names, HINTS, closed=closed))
     return AttributeModel({name: fields[name] for name in sorted(answers)}, tuple(weights))
 
 

@@ -37,7 +37,7 @@ class AttributeReader:
             for name, candidates in found.items()
         }
         for scorer in self._scorers:
-            for name, choices in scorer.choose([pieces], [hints])[0].items():
+            for name, choices in scorer.choose(pieces, hints).items():
                 field = self._fields[name]
                 for value, choice in _values(field, document, pieces, found[name], choices):
                     start, end = pieces.starts[choice.first], pieces.ends[choice.last]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, chain, filterfalse, repeat
+from itertools import chain, filterfalse, repeat
 
 import numpy as np
 from msgspec import Struct, field
@@ -89,17 +89,13 @@ class SpanScorer:
         self._forms: dict[str, bytes] = {}
         self._vocabularies: dict[tuple[FeatureVocabulary, ...], tuple[Scores, NDArray[np.intp]]] = {}
 
-    def choose(self, texts: Sequence[Pieces], hints: Sequence[Hints] = ()) -> list[dict[str, list[Choice]]]:
-        """For each text and question, the spans that have any real probability, the likeliest first."""
-        sizes = [len(pieces.forms) for pieces in texts]
-        firsts = list(accumulate(sizes, initial=0))[:-1]
-        scores = self._scores(self._roles(texts))
-        if hints or self._closed:
-            self._add_hints(scores, hints, firsts)
-        found: list[dict[str, list[Choice]]] = [defaultdict(list) for _ in texts]
-        for probability, length, row, column, owner in _likely(scores, np.array(firsts), np.array(sizes)):
-            first = row - firsts[owner]
-            found[owner][self.names[column]].append(Choice(first, first + length, probability))
+    def choose(self, pieces: Pieces, hints: Hints) -> dict[str, list[Choice]]:
+        """For each question, the spans that have any real probability, the likeliest first."""
+        scores = self._scores(self._roles(pieces))
+        self._add_hints(scores, hints)
+        found: dict[str, list[Choice]] = defaultdict(list)
+        for probability, length, first, column in _likely(scores):
+            found[self.names[column]].append(Choice(first, first + length, probability))
         return found
 
     def _scores(self, roles: Scores) -> Scores:
@@ -116,13 +112,11 @@ class SpanScorer:
         scores += self._lengths
         return scores
 
-    def _add_hints(self, scores: Scores, hints: Sequence[Hints], firsts: Sequence[int]) -> None:
+    def _add_hints(self, scores: Scores, hints: Hints) -> None:
         cells = [
-            (column, last - first, offset + first, hint)
-            for own, offset in zip(hints, firsts, strict=False)
+            (column, last - first, first, hint)
             for column, name in enumerate(self.names)
-            if name in own
-            for (first, last), hint in own[name].items()
+            for (first, last), hint in hints.get(name, {}).items()
         ]
         table = np.fromiter(chain.from_iterable(cells), np.intp).reshape(-1, 4)
         columns, lengths, rows, numbers = table[table[:, 1] < scores.shape[1]].T
@@ -131,15 +125,12 @@ class SpanScorer:
             scores.fill(NEVER)
         scores[columns, lengths, rows] = hinted
 
-    def _roles(self, texts: Sequence[Pieces]) -> Scores:
-        forms = list(chain.from_iterable([pieces.forms for pieces in texts]))
-        rows, offsets = self._table(tuple(texts[0].context))
-        by_vocabulary = zip(*[pieces.context.values() for pieces in texts], strict=True)
-        codes = np.frombuffer(b"".join(chain.from_iterable(by_vocabulary)), np.uint8).reshape(-1, len(forms))
+    def _roles(self, pieces: Pieces) -> Scores:
+        forms, (rows, offsets) = pieces.forms, self._table(tuple(pieces.context))
+        codes = np.frombuffer(b"".join(pieces.context.values()), np.uint8).reshape(-1, len(forms))
         roles: Scores = rows.take(codes + offsets, axis=0).sum(axis=0, dtype=np.int32)
-        for slot in zip(*[pieces.named for pieces in texts], strict=True):
-            numbers = map(self._numbers.get, chain.from_iterable(slot), repeat(0))
-            roles += self._rows.take(np.fromiter(numbers, np.intp, len(forms)), axis=0)
+        for slot in pieces.named:
+            roles += self._rows.take(np.fromiter(map(self._numbers.get, slot, repeat(0)), np.intp), axis=0)
         said = np.frombuffer(self._said_by(forms), np.int32).reshape(len(forms), _SIDES, -1)
         roles += said[:, WINDOW]
         for step in range(1, WINDOW + 1):
@@ -184,25 +175,13 @@ def _by_property(prefixes: Sequence[str], numbers: Mapping[str, int]) -> dict[st
     return dict(zip(found, map(np.ndarray.tobytes, np.array(list(found.values()), np.intp)), strict=True))
 
 
-def _likely(
-    scores: Scores, firsts: NDArray[np.intp], sizes: NDArray[np.intp]
-) -> Iterator[tuple[float, int, int, int, int]]:
-    """The probability, length, first piece, question and text of each likely span, the best first."""
-    tops = scores.max(axis=1)
-    best = np.maximum(np.maximum.reduceat(tops, firsts, axis=1), 0)
-    columns, rows = (tops > (best - _MARGIN).repeat(sizes, axis=1)).nonzero()
-    owners = firsts.searchsorted(rows, side="right") - 1
-    near = scores[columns, :, rows].T - best[columns, owners]
-    lengths, places = (near > -_MARGIN).nonzero()
-    odds, columns, rows, owners = (
-        np.exp(near[lengths, places] / UNIT),
-        columns[places],
-        rows[places],
-        owners[places],
-    )
-    total, cells = np.exp(best.ravel() / -UNIT), columns * len(firsts) + owners
-    np.add.at(total, cells, odds)
-    probabilities = (odds / total[cells]).round(4)
+def _likely(scores: Scores) -> Iterator[tuple[float, int, int, int]]:
+    """The probability, length, first piece and question of each likely span, the best first."""
+    best = np.maximum(scores.max(axis=(1, 2)), 0)
+    columns, lengths, rows = (scores > (best - _MARGIN)[:, None, None]).nonzero()
+    odds = np.exp((scores[columns, lengths, rows] - best[columns]) / UNIT)
+    total = np.exp(best / -UNIT) + np.bincount(columns, odds, len(best))
+    probabilities = (odds / total[columns]).round(4)
     kept = (probabilities >= LEAST_PROBABILITY).nonzero()[0]
     order = kept[np.lexsort((columns[kept], rows[kept], lengths[kept], -probabilities[kept]))]
-    return zip(*[own[order].tolist() for own in (probabilities, lengths, rows, columns, owners)], strict=True)
+    return zip(*[own[order].tolist() for own in (probabilities, lengths, rows, columns)], strict=True)

@@ -41,12 +41,6 @@ def letters(tags: Sequence[str]) -> str:
     return "".join([_LETTERS.get(tag, _OUTSIDE) for tag in tags])
 
 
-@lru_cache(maxsize=10_000)
-def phrase_letters(tags: tuple[str, ...]) -> str:
-    """Phrases, unlike sentences, mostly repeat their tags."""
-    return letters(tags)
-
-
 def noun_phrases(tag_letters: str) -> list[tuple[int, int]]:
     """Each phrase's first token and its head, which is its last. Determiners stay outside."""
     phrases = []
