@@ -1,12 +1,11 @@
 """Builds the aspects of a batch from its phrases, with what a domain's model knows of them."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from aspectmodels.aspects.decoding import COUNTS, Phrase, tree_of
-from aspectmodels.aspects.model import REFERENCE, AspectModel
+from aspectmodels.aspects.model import REFERENCE, AspectModel, HeadStats
 from aspectmodels.aspects.names import NAMING_TAGS, closed_compound
 from aspectmodels.aspects.paper.building import modifier_of
 from aspectmodels.aspects.paper.clustering import ABSTRACTED
@@ -51,33 +50,42 @@ class _Naming(NamedTuple):
     bare_pattern: str
 
 
+# By the head and the number of elements, each tail's score and written form.
+_Patterns = dict[tuple[str, int], dict[Tail, tuple[float, str]]]
+
+
 class Lexicon:
     """A model's labels, fixed names and patterns, as the builder asks for them."""
 
     def __init__(self, model: AspectModel) -> None:
-        self._heads = model.heads
-        self._names = model.evidence.names if model.evidence else {}
-        # By the head and the number of elements, each tail's score and written form.
-        self.patterns: dict[tuple[str, int], dict[Tail, tuple[float, str]]] = {}
+        names = model.evidence.names if model.evidence else {}
+        self.patterns: _Patterns = {}
         for scored in model.matched_patterns:
             head, tail = scored.pattern.head, scored.pattern.tail
             self.patterns.setdefault((head, len(tail)), {})[tail] = scored.score, str(scored.pattern)
-        self.naming = lru_cache(_CACHED)(self._naming)
-        self.fixed_name = lru_cache(_CACHED)(self._fixed_name)
+        self.naming = lru_cache(_CACHED)(partial(_naming, model.heads, names, self.patterns))
+        self.fixed_name = lru_cache(_CACHED)(partial(_fixed_name, names))
 
-    def _naming(self, word: str, is_nested: bool, is_counted: bool) -> _Naming:
-        lemma = cluster = label = singular(word)
-        if head := self._heads.get(lemma):
-            cluster = label = head.variant_of or lemma
-            if head.counted_as and (is_nested or (head.whenever_counted and is_counted)):
-                label = head.counted_as
-        upper = label.upper()
-        _, bare = self.patterns.get((cluster, 0), {}).get((), (0, NO_PATTERN))
-        return _Naming(lemma, cluster, self._names.get(label, label), upper, f"{upper}-QUALIFIER", bare)
 
-    def _fixed_name(self, word: str, tag: str, lemma: str, cluster: str) -> str | None:
-        known = self._names.get(f"{word} {cluster}") or self._names.get(f"{word} {lemma}")
-        return known or closed_compound(word, tag, lemma)
+def _naming(
+    heads: Mapping[str, HeadStats],
+    names: Mapping[str, str],
+    patterns: _Patterns,
+    word: str,
+    is_nested: bool,
+    is_counted: bool,
+) -> _Naming:
+    lemma = cluster = label = singular(word)
+    if head := heads.get(lemma):
+        cluster = label = head.variant_of or lemma
+        if head.counted_as and (is_nested or (head.whenever_counted and is_counted)):
+            label = head.counted_as
+    _, bare = patterns.get((cluster, 0), {}).get((), (0, NO_PATTERN))
+    return _Naming(lemma, cluster, names.get(label, label), label.upper(), f"{label.upper()}-QUALIFIER", bare)
+
+
+def _fixed_name(names: Mapping[str, str], word: str, tag: str, lemma: str, cluster: str) -> str | None:
+    return names.get(f"{word} {cluster}") or names.get(f"{word} {lemma}") or closed_compound(word, tag, lemma)
 
 
 class AspectBuilder:
@@ -165,8 +173,7 @@ class AspectBuilder:
         if tag == "CD" and len(rows) == 1 and (number := batch.words[at].rstrip("x×* ")).isdigit():
             # The count of "2 x chairs" is the 2.
             end = start + len(number) if number != batch.words[at] else end
-        after = bisect_right(batch.sentences, at)
-        sentence = range(batch.sentences[after - 1], batch.sentences[after])
+        sentence = batch.sentence_of(at)
         quantity = None if tag == "MEASURE" and batch.is_code(at) else quantity_at(batch, sentence, at, tag)
         return modifier_of(text, "quantifier" if is_quantifier else "qualifier", label, start, end, quantity)
 
@@ -197,25 +204,21 @@ class AspectBuilder:
 
 @lru_cache(maxsize=10_000)
 def _shape_of(roles: tuple[int, ...]) -> _Shape:
-    def shape(tree: Tree, is_nested: bool) -> _Shape:
-        parts = tuple(
-            (
-                part.first,
-                part.last,
-                shape(part, True) if part.is_aspect else None,
-                roles[part.first] in COUNTS,
-            )
-            for part in tree.modifiers
-        )
-        adjoining = [tree.last]
-        for part in reversed(tree.modifiers):
-            if part.last == adjoining[-1] - 1 and not part.is_aspect:
-                adjoining.append(part.first)
-        is_counted, nests = any(part[3] for part in parts), any(part[2] for part in parts)
-        places = tree.first, tree.last, parts, elements_of(tree), tuple(adjoining[1:])
-        return _Shape(*places, is_counted, is_nested, nests)
+    return _shape(tree_of(roles), roles, is_nested=False)
 
-    return shape(tree_of(roles), False)
+
+def _shape(tree: Tree, roles: Sequence[int], is_nested: bool) -> _Shape:
+    parts = tuple(
+        (own.first, own.last, _shape(own, roles, True) if own.is_aspect else None, roles[own.first] in COUNTS)
+        for own in tree.modifiers
+    )
+    adjoining = [tree.last]
+    for part in reversed(tree.modifiers):
+        if part.last == adjoining[-1] - 1 and not part.is_aspect:
+            adjoining.append(part.first)
+    is_counted, nests = any(part[3] for part in parts), any(part[2] for part in parts)
+    places = tree.first, tree.last, parts, elements_of(tree), tuple(adjoining[1:])
+    return _Shape(*places, is_counted, is_nested, nests)
 
 
 def _is_under_one(word: str) -> bool:

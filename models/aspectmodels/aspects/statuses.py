@@ -1,19 +1,19 @@
 """Status by default. The rules read the sentences that the network doubts, and it adds what it is sure of."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
 
 from aspectmodels.aspects.decoding import USUAL_SCORE, Phrase
 from aspectmodels.aspects.status import has_marks, read_statuses
+from aspectmodels.aspects.status.cues import cues
 from aspectmodels.network.encoder import UNIT, Scores, best_class
 from aspectmodels.network.heads import COLUMNS, STATUSES, Role
 from aspectmodels.network.reader import Reading
 from aspectmodels.text.document import Document
 
 # How far another status leads "present" where a token is in doubt, and where it surely has that status.
-DOUBT, SURE = -4 * UNIT, 2 * UNIT
+DOUBT, SURE = -6 * UNIT, 2 * UNIT
 _MORE = int(Role.MORE)
 
 
@@ -46,10 +46,13 @@ class StatusReader:
         document = self._reading.document(listing)
         statuses = read_statuses(document, heads, bound, doubtful)
         if sure := [phrase.head for phrase in likely if phrase.head in self._sure]:
-            # Where the rules found a cue, they have also settled how far it reaches.
-            openings = [sentence[0].start for sentence in document.sentences]
-            ruled = {bisect_right(openings, start) for start, _, _ in statuses}
-            added = ((batch.starts[row], batch.ends[row], STATUSES[self._sure[row]]) for row in sure)
-            free = (own for own in added if bisect_right(openings, own[0]) not in ruled)
-            document.statuses = sorted([*statuses, *free])
+            ruled = {start for start, _, _ in statuses}
+            free = (row for row in sure if batch.starts[row] not in ruled and not self._has_cue(row))
+            added = ((batch.starts[row], batch.ends[row], STATUSES[self._sure[row]]) for row in free)
+            document.statuses = sorted([*statuses, *added])
         return document if document.statuses else None
+
+    def _has_cue(self, row: int) -> bool:
+        """In this row's sentence. The rules have then settled how far it reaches."""
+        sentence = self._reading.batch.sentence_of(row)
+        return any(cues(tuple(self._reading.batch.words[sentence.start : sentence.stop])))

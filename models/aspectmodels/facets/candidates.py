@@ -88,11 +88,6 @@ def _ends_a_name(batch: Batch, row: int) -> bool:
     return batch.words[row] == "+" and batch.gaps[row] == Gap.NONE
 
 
-def _sentence(batch: Batch, row: int) -> range:
-    after = bisect_right(batch.sentences, row)
-    return range(batch.sentences[after - 1], batch.sentences[after])
-
-
 def _phrase(phrases: Sequence[Phrase], row: int) -> Phrase | None:
     at = bisect_right(phrases, row, key=_STOP)
     return phrases[at] if at < len(phrases) and phrases[at].start <= row else None
@@ -115,7 +110,7 @@ def _feature(batch: Batch, rows: range, label: str, phrases: Sequence[Phrase]) -
 
 
 def _number(batch: Batch, rows: range, label: str) -> Candidate | None:
-    sentence = _sentence(batch, rows.start)
+    sentence = batch.sentence_of(rows.start)
     quantity = amount_under(label, batch, sentence, rows)
     if quantity is None:
         return _number(batch, rows, "dimensions") if label in _SIDES else None
@@ -158,7 +153,7 @@ def _of_a_part(batch: Batch, rows: range, label: str, phrases: Sequence[Phrase])
             part = singular(batch.words[head])
     attribute = label.removeprefix("part ")
     quantity = (
-        next(quantities(batch, _sentence(batch, rows.start), rows), None) if attribute == "size" else None
+        next(quantities(batch, batch.sentence_of(rows.start), rows), None) if attribute == "size" else None
     )
     if quantity is None or quantity.unit is None or quantity.kind == "range":
         name = f"{part} {attribute}"
@@ -179,7 +174,7 @@ def _measured(quantity: Quantity) -> str:
 def _specification(batch: Batch, rows: range, phrases: Sequence[Phrase]) -> Candidate | None:
     """A value that no general name covers, under its key, or a number under the noun beside it."""
     words, name = batch.words, None
-    quantity = next(quantities(batch, _sentence(batch, rows.start), rows), None)
+    quantity = next(quantities(batch, batch.sentence_of(rows.start), rows), None)
     nouns = [row for row in rows if row not in batch.shapes and words[row].isalpha()]
     owner = _owner(batch, rows, phrases)
     if owner and words[owner[1] + 1 : rows.start] == [":"]:

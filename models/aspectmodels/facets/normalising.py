@@ -1,6 +1,6 @@
 """Gives a candidate the name, unit and spelling that its domain uses."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from aspectmodels.core.events import Facet, FacetType, FacetValue
 from aspectmodels.facets import names
@@ -29,7 +29,8 @@ class Normaliser:
     def __init__(self, known: FacetStatistics) -> None:
         self._known = known
         self._rare_score = RARE_FEATURE_SCORE if known.listings >= SETTLED_LISTINGS else 0
-        self._feature, self._spelling = lru_cache(_CACHED)(self._feature_of), lru_cache(_CACHED)(self._spelt)
+        self._feature = lru_cache(_CACHED)(partial(_feature, known))
+        self._spelling = lru_cache(_CACHED)(partial(_spelling, known))
 
     def facet(self, candidate: Candidate, written: str) -> Facet | None:
         """None if the domain has no use for it. `written` is its evidence."""
@@ -61,17 +62,19 @@ class Normaliser:
             return None
         return Facet(name, value, *place, "induced", unit, list_kind(kind), candidate.bound)
 
-    def _feature_of(self, wording: str, is_had: bool) -> tuple[str, bool]:
-        """Its name, and whether it is one of the domain's."""
-        # A private rear garden is a garden, but to lack one is not to lack a garden.
-        wordings = [wording, *endings(wording)] if is_had else [wording]
-        usual = next(filter(None, map(self._known.features.get, map(value_key, wordings))), None)
-        name = usual or wording
-        # A name has one type.
-        return f"{name} included" if name in self._known.sorts else name, bool(usual)
 
-    def _spelt(self, label: str, words: str) -> str:
-        return self._known.spellings.get(label, {}).get(value_key(words)) or plain_spelling(label, words)
+def _feature(known: FacetStatistics, wording: str, is_had: bool) -> tuple[str, bool]:
+    """Its name, and whether it is one of the domain's."""
+    # A private rear garden is a garden, but to lack one is not to lack a garden.
+    wordings = [wording, *endings(wording)] if is_had else [wording]
+    usual = next(filter(None, map(known.features.get, map(value_key, wordings))), None)
+    name = usual or wording
+    # A name has one type.
+    return f"{name} included" if name in known.sorts else name, bool(usual)
+
+
+def _spelling(known: FacetStatistics, label: str, words: str) -> str:
+    return known.spellings.get(label, {}).get(value_key(words)) or plain_spelling(label, words)
 
 
 def _sort(candidate: Candidate, known: FacetStatistics) -> Sort:

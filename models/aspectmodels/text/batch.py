@@ -1,5 +1,6 @@
 """The tokens of several texts, as columns with a row a token. Offsets point into the untouched text."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -46,6 +47,10 @@ class Batch(Columns):
 
     def rows(self, listing: int) -> range:
         return range(self.sentences[self.listings[listing]], self.sentences[self.listings[listing + 1]])
+
+    def sentence_of(self, row: int) -> range:
+        after = bisect_right(self.sentences, row)
+        return range(self.sentences[after - 1], self.sentences[after])
 
     def sentence_rows(self, listing: int) -> list[tuple[int, int]]:
         """The first row of each of the text's sentences, and the row after its last."""

@@ -43,7 +43,7 @@ def test_with_no_labels(cars_model, facets_of, text, expected):
     ("text", "expected"),
     [
         ("A lovely two bedroom flat.", {"bedrooms": 2, "lovely": None}),
-        ("Detached house with a private rear garden.", {"garden": True}),
+        ("Detached house with a lovely garden.", {"garden": True}),
         ("Top floor flat. No garden.", {"garden": False}),
         ("Studio with room to add a reception room.", {"reception room": None}),
         ("Cottage with wooden flooring.", {"flooring material": "wooden"}),

@@ -10,18 +10,15 @@ from spacy.language import Language
 class Dictionary:
     def __init__(self, nlp: Language) -> None:
         lookups = getattr(dict(nlp.pipeline).get("lemmatizer"), "lookups", None)
-        self._classes: list[_WordClass] = []
+        classes: list[_WordClass] = []
         if nlp.lang == "en" and lookups and lookups.has_table("lemma_index"):
             index, rules, irregular = map(lookups.get_table, ("lemma_index", "lemma_rules", "lemma_exc"))
             for name in ("noun", "verb", "adj", "adv"):
                 # spaCy's lemmatizer searches these as lists, which takes most of its time.
                 index[name] = lemmas = frozenset(index.get(name, ()))
-                self._classes.append(_WordClass(lemmas, rules.get(name, ()), irregular.get(name, {})))
-        self.holds = lru_cache(20_000)(self._holds)
-
-    def _holds(self, word: str) -> bool:
-        """Whether the lower-case word is a form of any that it lists."""
-        return any(own.holds(word) for own in self._classes)
+                classes.append(_WordClass(lemmas, rules.get(name, ()), irregular.get(name, {})))
+        # Whether a lower-case word is a form of any that it lists.
+        self.holds = lru_cache(20_000)(lambda word: any(own.holds(word) for own in classes))
 
 
 class _WordClass(NamedTuple):
