@@ -33,8 +33,8 @@ BATCH_TOKENS = 3072
 # So many of the commonest words get a row of their own.
 WORDS = 16_000
 NO_TAG = -100
-# How far a label outweighs the teacher.
-LABEL_SHARE = 0.6
+# How far a label outweighs the teacher. A text that was written to fit its labels leaves less doubt.
+LABEL_SHARE, WRITTEN_SHARE = 0.6, 0.95
 # The shares of texts that lose their capitals, and whose line breaks become wide gaps or vanish.
 LOWERED, WIDE_LINES, NO_LINES = 0.1, 0.15, 0.04
 # As practice for new goods, these shares of words lose their row, take a neighbour's vector, or have none.
@@ -130,13 +130,13 @@ def batches(examples: Sequence[Example], seed: int) -> Iterator[list[Example]]:
 
 
 def _targets(text: Text, logits: NDArray[np.float16]) -> NDArray[np.float16]:
-    targets = np.empty_like(logits)
+    targets, weight = np.empty_like(logits), LABEL_SHARE if "id" in text.row else WRITTEN_SHARE
     for task in TASKS:
         odds = np.exp(logits[:, COLUMNS[task]].astype(np.float32))
         shares = odds / odds.sum(axis=1, keepdims=True)
         if task in text.labels:
-            shares *= 1 - LABEL_SHARE
-            shares[np.arange(len(shares)), text.labels[task]] += LABEL_SHARE
+            shares *= 1 - weight
+            shares[np.arange(len(shares)), text.labels[task]] += weight
         targets[:, COLUMNS[task]] = shares
     return targets
 

@@ -15,7 +15,7 @@ from fitting.examples import NO_TAG, Example, Lexicon, batches
 from fitting.muon import Muon
 from fitting.student import Trunk, TwoLayers
 
-TRUNK_EPOCHS, SECOND_EPOCHS = 9, 2
+TRUNK_EPOCHS, SECOND_EPOCHS = 11, 2
 TRUNK_RATE, SECOND_RATE = 2e-3, 1e-3
 # A labelled text is shown so many times in an epoch, and a short one twice as often: most are hard cases.
 LABELLED_REPEATS, SHORT_TOKENS = 2, 24
