@@ -13,7 +13,9 @@ from aspectmodels.aspects.paper.generalisation import Tail, elements_of, general
 from aspectmodels.aspects.status import span_status
 from aspectmodels.aspects.tree import Tree
 from aspectmodels.core.events import NEGATED, Aspect, Head, Modifier, Span, Status
+from aspectmodels.network.heads import Role
 from aspectmodels.network.reader import Reading
+from aspectmodels.text.batch import Gap
 from aspectmodels.text.document import Document
 from aspectmodels.text.en.plurals import singular
 from aspectmodels.text.quantities import QUANTITY_TAGS, quantity_at, read_quantity
@@ -100,15 +102,25 @@ class AspectBuilder:
         """One listing's outermost aspects, in the order of the text. `cued` has its statuses."""
         batch, text, aspects = self._batch, self._batch.texts[listing], []
         for phrase in phrases:
-            shape = _shape_of(phrase.roles)
+            row, shape = phrase.start, _shape_of(phrase.roles)
             status = (
                 span_status(cued, batch.starts[phrase.head], batch.ends[phrase.head]) if cued else "present"
             )
             if status in NEGATED:
                 # In "Pool: No", the value is the denial.
                 shape = shape._replace(parts=tuple(part for part in shape.parts if part[1] < shape.head))
-            aspects.append(self._aspect(text, phrase.start, shape, phrase.score, status))
+            elif batch.words[row - 1] == "no" and self._follows_an_inner_no(phrase):
+                row, shape = row - 1, _shape_of((Role.QUALIFIER, Role.MORE, *phrase.roles[1:]))
+            aspects.append(self._aspect(text, row, shape, phrase.score, status))
         return aspects
+
+    def _follows_an_inner_no(self, phrase: Phrase) -> bool:
+        """Between an article and a modifier, "no" belongs to the modifier: "a no smoking home"."""
+        row = phrase.start
+        is_joined = row > 1 and self._batch.gaps[row - 1 : row + 1].max() < Gap.SENTENCE
+        return (
+            bool(is_joined) and self._tags[row - 2] == "DT" and phrase.roles[0] in (Role.QUALIFIER, Role.MORE)
+        )
 
     def _aspect(self, text: str, row: int, shape: _Shape, score: float, status: Status) -> Aspect:
         """The phrase begins in this row."""

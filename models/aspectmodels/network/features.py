@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from aspectmodels.text.batch import Batch, Gap
 from aspectmodels.text.en import english
 from aspectmodels.text.quantities import dimension, read_quantity
-from aspectmodels.text.quantities.quantity import NUMBER_TAG
+from aspectmodels.text.quantities.quantity import MEASURE_TAG, NUMBER_TAG
 
 Rows = NDArray[np.intp]
 
@@ -21,6 +21,8 @@ _PLACES, _SENTENCES = np.array([1, 2, 3, 4, 6, 9, 14, 24, 48]), 4
 GAP_ROWS, PLACE_ROWS = len(Gap) ** 2, (len(_PLACES) + 1) * _SENTENCES
 
 _USUAL_COUNT = re.compile(r"[\d.,+]+[kK]?|[A-Za-z]+")
+# Dimensions are read alike, whichever sign joins their sides.
+_TIMES = str.maketrans("*×", "xx")
 _REPEATS = re.compile(r"(\D)\1{2,}|(0{4})0+")
 
 
@@ -28,7 +30,7 @@ def word_keys(batch: Batch) -> list[str]:
     """Each token's form and, after a tab, any tag that its shape gives it."""
     keys = batch.forms.copy()
     for row, tag in batch.shapes.items():
-        keys[row] += "\t" + tag
+        keys[row] = f"{keys[row].translate(_TIMES) if tag == MEASURE_TAG else keys[row]}\t{tag}"
     return keys
 
 

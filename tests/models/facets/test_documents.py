@@ -25,7 +25,7 @@ def test_a_sellers_own_field_outranks_the_text(cars_model):
 
 def test_ranges_bounds_and_dimensions_get_a_number_each():
     fields = {"load": "10-12 kg", "size": "120 x 60 cm"}
-    document = flat(Model({}), "Shelf. Height: up to 2 m", attributes=fields)
+    document = flat(Model({}), "Ford Transit with less than 20,000 miles", attributes=fields)
     numbers = {name: round(value) for name, value in document.items() if isinstance(value, float)}
     assert numbers == {
         "load_kg_min": 10,
@@ -36,8 +36,8 @@ def test_ranges_bounds_and_dimensions_get_a_number_each():
         "load_lb_max": 26,
         "size_in_1": 47,
         "size_in_2": 24,
-        "height_cm_max": 200,
-        "height_in_max": 79,
+        "mileage_km_max": 32187,
+        "mileage_mi_max": 20000,
     }
 
 
