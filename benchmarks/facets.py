@@ -52,6 +52,9 @@ def main() -> None:
         print_table(title, ("listings learned from", "precision", "recall", "F1"), table)
         print("\nBy domain:", {domain: own["f1"] for domain, own in scores[None]["domains"].items()})
         print("By name, with its labels:", dict(list(scores[None]["names"].items())[:NAMES_SHOWN]))
+    for domain in {probe["domain"] for probe in probes} - {event["domain"] for event in probed}:
+        [model] = models(data / "listings" / f"{domain}.jsonl", [None])
+        probed += extracted([probe for probe in probes if probe["domain"] == domain], model)
     print("\nProbes:", score.probes(probes, probed))
 
 

@@ -15,10 +15,10 @@ from fitting.examples import NO_TAG, Example, Lexicon, batches
 from fitting.muon import Muon
 from fitting.student import Trunk, TwoLayers
 
-TRUNK_EPOCHS, SECOND_EPOCHS = 11, 2
+TRUNK_EPOCHS, SECOND_EPOCHS = 13, 2
 TRUNK_RATE, SECOND_RATE = 2e-3, 1e-3
-# A labelled text is shown so many times in an epoch, and a short one twice as often: most are hard cases.
-LABELLED_REPEATS, SHORT_TOKENS = 2, 24
+# A labelled text is shown so many times in an epoch, and a short one more often: most are hard cases.
+LABELLED_REPEATS, SHORT_REPEATS, SHORT_TOKENS = 2, 6, 24
 _LOSS_WEIGHTS = {"roles": 1.0, "statuses": 0.3, "names": 1.5, "begins": 0.5, "tags": 1.0}
 
 Score = Callable[[Sequence[Example], np.random.Generator | None], Tensor]
@@ -73,7 +73,7 @@ def _fit(
         own
         for own in examples
         if not own.text.is_held_out
-        for _ in range(LABELLED_REPEATS * (1 + (len(own.ids) < SHORT_TOKENS)) if own.text.labels else 1)
+        for _ in range((SHORT_REPEATS if len(own.ids) < SHORT_TOKENS else LABELLED_REPEATS) if own.text.labels else 1)
     ]
     for epoch in range(first, epochs):
         coin, own_batches = np.random.default_rng(epoch), list(batches(shown, epoch))

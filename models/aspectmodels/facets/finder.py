@@ -23,6 +23,8 @@ from aspectmodels.facets.supervised.reading import AttributeModel, AttributeRead
 from aspectmodels.text.document import Document
 
 MAX_VALUES = 10
+# What a name's second value needs, and any after it.
+FURTHER_SCORE = 0.6
 
 
 class FacetFinder:
@@ -123,7 +125,8 @@ def _best_values(mentions: Sequence[Facet]) -> list[Facet]:
         is_single = not isinstance(value, str | tuple) and not values[0].unit
     kept: list[Facet] = []
     for facet in values[: 1 if is_single else MAX_VALUES]:
-        if facet.basis != "induced" or not any(_says_the_same(facet, own) for own in kept):
+        is_doubtful = facet.score < FURTHER_SCORE or any(_says_the_same(facet, own) for own in kept)
+        if facet.basis != "induced" or not kept or not is_doubtful:
             kept.append(facet)
     return kept
 
