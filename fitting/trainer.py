@@ -73,7 +73,9 @@ def _fit(
         own
         for own in examples
         if not own.text.is_held_out
-        for _ in range((SHORT_REPEATS if len(own.ids) < SHORT_TOKENS else LABELLED_REPEATS) if own.text.labels else 1)
+        for _ in range(
+            (SHORT_REPEATS if len(own.ids) < SHORT_TOKENS else LABELLED_REPEATS) if own.text.labels else 1
+        )
     ]
     for epoch in range(first, epochs):
         coin, own_batches = np.random.default_rng(epoch), list(batches(shown, epoch))
