@@ -35,7 +35,7 @@ MIN_SCORES = (0.1, 0.3, 0.5, 0.7, 0.9)
 ADDED = 3000
 STATUS_SOURCES = {
     "the rules alone": {"DOUBT": -(2**14), "SURE": 2**14},
-    "the network alone": {"SURE": 0, "read_statuses": lambda *_: []},
+    "the network alone": {"SURE": 0, "read_statuses": lambda *_: [], "cues": lambda _: []},
     "both": {"SURE": statuses.SURE},
 }
 
