@@ -81,8 +81,8 @@ class Texts(Generic[Record]):
             return self.analyser.analyse(texts, lang, self.orthography, self.preset)
         documents = list(map(self.reading.document, range(len(texts))))
         self.analyser.lemmatise(documents)
-        for document in documents:
-            document.spellings = spelling_keys(document.sentences)
+        for listing, document in enumerate(documents):
+            document.spellings = spelling_keys(self.reading.batch.tokens(listing))
         return documents
 
 

@@ -157,10 +157,11 @@ def counts_equal_an_offline_count(evidence):
     offline = defaultdict(dict)
     for listing in map(parse_listing, evidence.survivors(topics.LISTINGS)):
         counts.add(offline[listing.domain], {LISTINGS: 1, **count_spellings(listing)})
-        counts.add(offline[listing.domain], {sample_key(listing.text, listing.attributes): 1})
+        if listing.attributes:
+            counts.add(offline[listing.domain], {sample_key(listing.text, listing.attributes): 1})
     sums = evidence.table_sums()
     for domain, expected in offline.items():
-        # Phrase counts depend on the orthography of their moment, until a replay. The others do not.
+        # These need no network, so the check stays quick.
         kinds = {key.partition("\t")[0] for key in (*expected, *SAMPLE_KEYS)}
         found = {key: count for key, count in sums[domain].items() if key.partition("\t")[0] in kinds}
         yield from report(

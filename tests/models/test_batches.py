@@ -17,7 +17,7 @@ from aspectmodels.batches import BATCH_RECORDS, run_batches
 from aspectmodels.core.errors import AspectError, BadRecordError
 from aspectmodels.core.records import Listing
 
-LISTINGS = [Listing(str(number), "oak") for number in range(20 * BATCH_RECORDS)]
+LISTINGS = [Listing(str(number), "oak") for number in range(50 * BATCH_RECORDS)]
 ROOT = Path(__file__).parents[2]
 
 

@@ -15,7 +15,7 @@ from aspectmodels.text.quantities.units import convert_number
 # Sellers hide the last digits of a mileage, as in "169xxx".
 _DIGITS = re.compile(r"(?P<number>\d+(?:[,. ](?:\d{3}|xxx)(?!\d))+|\d+x{2,3}|\d*\.?\d+) ?(?P<unit>[a-z]*)")
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d|\d\d)(?!\d)('?s\b)?")
-_LAST_SHORT_YEAR = 35
+_MOST_DIGITS, _LAST_SHORT_YEAR = 12, 35
 # An engine's bare size is in litres below the first, and in cubic centimetres from the second on.
 _MOST_LITRES, _LEAST_CC = 20, 500
 _ORDINALS, _MULTIPLES = (
@@ -85,7 +85,7 @@ def _count(name: str, quantity: Quantity | None, words: list[str]) -> Quantity |
 
 def _loose_number(text: str, name: str) -> Quantity | None:
     """For what the grammar of quantities refuses, since only the name makes it plain."""
-    if not (found := _DIGITS.search(text)) or len(found["number"]) > 16:
+    if not (found := _DIGITS.search(text)):
         return None
     value, written = _number(found["number"], name == "mileage"), found["unit"]
     if value is None:
@@ -100,7 +100,7 @@ def _loose_number(text: str, name: str) -> Quantity | None:
 def _number(digits: str, is_large: bool) -> float | None:
     """A full stop before three digits parts thousands only in a number that `is_large`."""
     digits = re.sub(r"[,. ]" if is_large and re.search(r"\.\w{3}", digits) else "[, ]", "", digits)
-    return float(digits.replace("x", "0")) if digits.count(".") <= 1 and len(digits) <= 16 else None
+    return float(digits.replace("x", "0")) if digits.count(".") <= 1 and len(digits) <= _MOST_DIGITS else None
 
 
 def _year(text: str) -> Quantity | None:

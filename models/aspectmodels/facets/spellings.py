@@ -39,7 +39,7 @@ def value_key(written: str) -> str:
 def plain_spelling(label: str, written: str) -> str:
     """Until a domain shows its own. Names keep their capitals, codes are in capitals, and all else is not."""
     if label == "audience":
-        return written.lower().replace("'s", "")
+        return written.lower().replace("'s", "") or written
     if label not in names.PROPER:
         words = (word.upper() if _is_code(word) else word for word in written.lower().split(" "))
         return (

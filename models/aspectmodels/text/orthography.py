@@ -11,7 +11,6 @@ from aspectmodels.core.counts import of_kind
 from aspectmodels.core.presets import Preset
 from aspectmodels.text.document import Sentence, Token
 from aspectmodels.text.en import english
-from aspectmodels.text.tokenizer import SHAPE_TAGS
 
 SPELLING = "o"
 UNINFORMATIVE = "u"
@@ -137,7 +136,7 @@ def _usual_form(token: Token, orthography: Mapping[str, str], trusted: bool = Fa
 
 
 def _words(sentence: Sentence) -> list[Token]:
-    return [token for token in sentence if token.form[0].isalpha() and token.tag not in SHAPE_TAGS]
+    return [token for token in sentence if token.form[0].isalpha() and not token.tag]
 
 
 def _is_headline(words: list[Token]) -> bool:

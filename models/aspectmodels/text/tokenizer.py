@@ -16,12 +16,11 @@ from aspectmodels.text.en import english
 from aspectmodels.text.markup import VisibleText, visible_text
 from aspectmodels.text.quantities.grammar import OPENING, OPENING_WORD, scan
 from aspectmodels.text.quantities.numbers import NUMBER_NAMES
-from aspectmodels.text.quantities.quantity import MEASURE_TAG, QUANTITY_TAGS
+from aspectmodels.text.quantities.quantity import MEASURE_TAG
 from aspectmodels.text.quantities.units import GLUED_UNITS, any_of
 
 # Tokens that the tokenizer recognises by their shape keep their tags: this one, and the quantities'.
 ADDRESS_TAG = "ADD"
-SHAPE_TAGS = frozenset({ADDRESS_TAG, *QUANTITY_TAGS})
 
 MAX_WORD_CHARS = 64
 MAX_SENTENCE_TOKENS = 200

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.programs
 DOMAIN = "sheds"
 WOODS = ("pine", "oak", "cedar")
 SHEDS = {
-    f"shed-{n}": f"🏡 A {WOODS[n % 3]} shed with {n % 2 + 2} doors and a {('ramp', 'veranda')[n % 4 > 0]}. "
+    f"shed-{n}": f"🏡 A {WOODS[n % 3]} shed with {n % 2 + 2} bedrooms and a {('ramp', 'veranda')[n % 4 > 0]}. "
     f"Price £{100 + 10 * n}. {MARKUP * (n == 23)}"
     for n in range(24)
 }
@@ -56,7 +56,7 @@ def test_filters_count_narrow_prove_and_survive_a_reload(page, worker):
     choice(page, "material", "oak").click()
     expect(found).to_have_text("8 listings")
     expect(choice(page, "material", "pine")).to_have_text("pine8")
-    expect(choice(page, "door", "3").last).to_have_text("34")
+    expect(choice(page, "bedroom", "3").last).to_have_text("34")
     expect(listings.locator(".proof.wanted")).to_have_text(["oak"] * 8)
 
     page.get_by_label("Most price").fill("200")

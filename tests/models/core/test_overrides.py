@@ -6,20 +6,20 @@ from aspectmodels import AspectError, Overrides
 from aspectmodels.core.overrides import load_overrides
 from aspectmodels.storage.model import DomainModel
 
-OVERRIDES = Overrides(add=("Deposit",), block=("garden",), merge={"lounge": ("parlour",)})
-TEXT = "A deposit, the garden and a parlour"
+OVERRIDES = Overrides(add=("Agent",), block=("garden",), merge={"lounge": ("parlour",)})
+TEXT = "Ask the agent about the garden and a parlour"
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_the_user_has_the_last_word(homes, find, preset):
     model = aspectmodels.learn(homes[:200], preset=preset, overrides={"realestate": OVERRIDES})
-    assert [aspect.label for aspect in find(TEXT, model.domains["realestate"])] == ["DEPOSIT", "LOUNGE"]
+    assert [aspect.label for aspect in find(TEXT, model.domains["realestate"])] == ["AGENT", "LOUNGE"]
 
 
 def test_overrides_hold_before_anything_is_learned(find):
     assert [aspect.label for aspect in find(TEXT, DomainModel.blank())] == ["GARDEN", "PARLOUR"]
     assert [aspect.label for aspect in find(TEXT, DomainModel.blank("default", OVERRIDES))] == [
-        "DEPOSIT",
+        "AGENT",
         "LOUNGE",
     ]
 
@@ -40,13 +40,13 @@ def test_blocking_a_head_keeps_what_was_nested_under_it(find):
 
 
 def test_overrides_take_phrases(find):
-    phrases = Overrides(("Security  deposits",), ("fire pit",), {"sunroof": ("moon roof",)})
-    text = "It has a power moon roof, a steel roof, a fire pit and a sand pit. Pay the security deposit."
+    phrases = Overrides(("Security  agents",), ("fire pit",), {"sunroof": ("moon roof",)})
+    text = "It has a power moon roof, a steel roof, a fire pit and a sand pit. Pay the security agent."
     assert [(a.label, a.name, a.text) for a in find(text, DomainModel.blank("default", phrases))] == [
         ("SUNROOF", "sunroof", "power moon roof"),
         ("ROOF", "roof", "steel roof"),
         ("PIT", "pit", "sand pit"),
-        ("DEPOSIT", "security deposit", "security deposit"),
+        ("AGENT", "security agent", "security agent"),
     ]
 
 
