@@ -46,11 +46,11 @@ REST = "Events, and the rest"
 class Stopwatch:
     def __init__(self) -> None:
         self.seconds: Counter[str] = Counter()
-        self._stage, self._since = REST, time.perf_counter()
+        self._stage, self._since = REST, time.process_time()
 
     def switch(self, stage: str) -> str:
         """Returns the stage that was running."""
-        now, last = time.perf_counter(), self._stage
+        now, last = time.process_time(), self._stage
         self.seconds[last] += now - self._since
         self._stage, self._since = stage, now
         return last

@@ -131,7 +131,7 @@ def test_corrections_are_counted_first_reach_the_events_export_and_undo(page, si
 
 def test_a_correction_under_a_pin_says_that_it_waits(page, worker):
     api(worker, "pin", {"domain": DOMAIN, "version": status(worker)["domains"][DOMAIN]["model"]})
-    block = {"domain": DOMAIN, "kind": "head", "name": "WINDOW"}
+    block = {"domain": DOMAIN, "kind": "head", "name": "BEDROOM"}
     made = api(worker, "corrections", block)
     try:
         assert api(worker, "corrections", block) == made
