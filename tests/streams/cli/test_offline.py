@@ -87,7 +87,8 @@ def test_csv_has_a_row_an_aspect_and_no_formula(model, tmp_path):
 
 
 def test_min_score_and_an_unknown_domain(model, tmp_path):
-    file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": HOME, "domain": "homes"}])
+    text = f"{HOME} There is a quirky nook, and a view of the lane."
+    file = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": text, "domain": "homes"}])
     done = invoke("extract", file, "--model", model, "--min-score", "1")
     usual = json.loads(invoke("extract", file, "--model", model).stdout)["aspects"]
     assert json.loads(done.stdout)["aspects"] == [aspect for aspect in usual if aspect["score"] == 1] != usual
