@@ -13,8 +13,8 @@ pytestmark = pytest.mark.programs
 DOMAIN = "sheds"
 WOODS = ("pine", "oak", "cedar")
 SHEDS = {
-    f"shed-{n}": f"🏡 A {WOODS[n % 3]} shed with {n % 2 + 2} bedrooms and a {('ramp', 'veranda')[n % 4 > 0]}. "
-    f"Price £{100 + 10 * n}. {MARKUP * (n == 23)}"
+    f"shed-{n}": f"🏡 A {WOODS[n % 3]} shed with {n % 2 + 2} bedrooms "
+    f"and a {('ramp', 'veranda')[n % 4 > 0]}. Price £{100 + 10 * n}. {MARKUP * (n == 23)}"
     for n in range(24)
 }
 
