@@ -182,7 +182,7 @@ class AspectBuilder:
         if is_quantifier and (not counts or (not is_single and _is_under_one(batch.words[at]))):
             # A number that counts nothing is a size after its head, and a year or a model before it.
             is_quantifier, tag = False, "MEASURE" if at > head else "NNP"
-        if tag == "CD" and len(rows) == 1 and (number := batch.words[at].rstrip("x×* ")).isdigit():
+        if is_quantifier and (number := batch.words[at].rstrip("x×* ")).isdigit():
             # The count of "2 x chairs" is the 2.
             end = start + len(number) if number != batch.words[at] else end
         sentence = batch.sentence_of(at)

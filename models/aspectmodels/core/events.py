@@ -1,5 +1,6 @@
 """What comes out. Offsets are code points into the untouched text, end exclusive."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -73,6 +74,14 @@ class Aspect(Struct, frozen=True, omit_defaults=True, gc=False):
     def known_status(self) -> Status:
         """The status, or what an event without one implies."""
         return self.status or ("absent" if self.negated else "present")
+
+
+def with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
+    """Each aspect, and then those inside it."""
+    for aspect in aspects:
+        yield aspect
+        if nested := [modifier.aspect for modifier in aspect.modifiers if modifier.aspect]:
+            yield from with_nested(nested)
 
 
 class Facet(Struct, frozen=True, omit_defaults=True, gc=False):

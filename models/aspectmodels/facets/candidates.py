@@ -57,9 +57,13 @@ def candidates_of(
 
 def _candidate(batch: Batch, span: NamedSpan, phrases: Sequence[Phrase]) -> Candidate | None:
     label, first, stop, words = span.label, span.first, span.stop, batch.words
-    while first < stop and not _has_substance(words[first]):
+    while first < stop and not _has_letter_or_digit(words[first]):
         first += 1
-    while first + 1 < stop and not _has_substance(words[stop - 1]) and not _ends_a_name(batch, stop - 1):
+    while (
+        first + 1 < stop
+        and not _has_letter_or_digit(words[stop - 1])
+        and not _is_trailing_plus(batch, stop - 1)
+    ):
         stop -= 1
     if first == stop:
         return None
@@ -80,11 +84,11 @@ def _candidate(batch: Batch, span: NamedSpan, phrases: Sequence[Phrase]) -> Cand
     return found
 
 
-def _has_substance(word: str) -> bool:
+def _has_letter_or_digit(word: str) -> bool:
     return word[0].isalnum() or any(map(str.isalnum, word))
 
 
-def _ends_a_name(batch: Batch, row: int) -> bool:
+def _is_trailing_plus(batch: Batch, row: int) -> bool:
     return batch.words[row] == "+" and batch.gaps[row] == Gap.NONE
 
 

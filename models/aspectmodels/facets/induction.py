@@ -12,7 +12,7 @@ from aspectmodels.facets.counting import Counted, counted_candidates, counted_na
 from aspectmodels.facets.model import Definition, FacetModel, FacetStatistics, Sort
 from aspectmodels.facets.normalising import Normaliser, type_of_value
 from aspectmodels.facets.schema import Schema, check_units
-from aspectmodels.facets.schema_learning import learn_rules, listings_by_rule
+from aspectmodels.facets.schema_learning import WordUses, learn_rules, listings_by_rule
 from aspectmodels.facets.spellings import usual_spellings
 
 SHOWN_VALUES = 12
@@ -22,14 +22,11 @@ MIN_LISTINGS = 2
 FEATURE_SHARE, SPECIFICATION_SHARE, MIN_SPECIFICATION_LISTINGS = 0.001, 0.02, 5
 ONE_UNIT_SHARE = 0.8
 
-# Each word's listings as a head, a modifier, another noun, and anything else.
-WordUses = Mapping[str, Sequence[int]]
-
 
 def induce_facets(
     counts: Mapping[str, int], listings: int, uses: WordUses, overrides: Overrides
 ) -> FacetModel:
-    """Of so many `listings` in English."""
+    """`listings` is how many the counts are of."""
     check_units(overrides.schema())
     counted, having = counted_candidates(counts), counted_names(counts)
     known = _statistics(counted, having, listings)

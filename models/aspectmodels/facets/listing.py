@@ -1,10 +1,10 @@
 """One listing's tokens and aspects, as a schema and sellers' fields need them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from aspectmodels.aspects.status import span_status
-from aspectmodels.core.events import NEGATED, Aspect, Facet
+from aspectmodels.core.events import NEGATED, Aspect, Facet, with_nested
 from aspectmodels.facets.pieces import Pieces, pieces_of
 from aspectmodels.text.document import Document
 from aspectmodels.text.pairs import Pair, pairs
@@ -38,7 +38,7 @@ class ParsedListing:
     @cached_property
     def heads(self) -> dict[int, Aspect]:
         """Each aspect, by the offset of its head's end."""
-        return {aspect.head.end: aspect for aspect in _walk(self._outermost)}
+        return {aspect.head.end: aspect for aspect in with_nested(self._outermost)}
 
     def truth(self, start: int, end: int) -> bool | None:
         """Whether the item has this. A thing that is faulty or nearby is neither."""
@@ -47,10 +47,3 @@ class ParsedListing:
 
     def holds(self, start: int, end: int) -> bool:
         return span_status(self.document, start, end) == "present"
-
-
-def _walk(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
-    for aspect in aspects:
-        yield aspect
-        if nested := [modifier.aspect for modifier in aspect.modifiers if modifier.aspect]:
-            yield from _walk(nested)

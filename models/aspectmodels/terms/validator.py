@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from aspectmodels.core.events import Aspect, Hypothesis, Validation, Verdict
+from aspectmodels.core.events import Aspect, Hypothesis, Validation, Verdict, with_nested
 from aspectmodels.fca.verdict import decide
 from aspectmodels.terms.judge import Judge, strict_indexes
 from aspectmodels.terms.labels.examples import candidate_spotter
@@ -11,7 +11,6 @@ from aspectmodels.terms.model import TermModel
 from aspectmodels.terms.passage import read_passage
 from aspectmodels.terms.scope import LabelScope
 from aspectmodels.terms.spotting import Spotter
-from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.terms.weighted.weak import Frame, frame_to_judge, weak_hypotheses
 from aspectmodels.text.document import Document
 

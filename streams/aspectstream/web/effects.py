@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from aspectmodels.terms.weighted.spans import with_nested
+from aspectmodels.core.events import with_nested
 from aspectstream.web.analysis import Analysis
 from aspectstream.web.mentions import Mention
 from aspectstream.web.passages import Quotation, quote

@@ -7,8 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from aspectmodels.core.events import Aspect, Validation
-from aspectmodels.terms.weighted.spans import with_nested
+from aspectmodels.core.events import Aspect, Validation, with_nested
 from aspectstream.web.analysis import Analysis, Analyst
 from aspectstream.web.label_book import LabelBook
 from aspectstream.web.mentions import Mention, MentionSampler

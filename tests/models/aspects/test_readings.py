@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from aspectmodels.aspects.status import span_status
+from aspectmodels.core.events import with_nested
 from aspectmodels.core.records import Listing
 from aspectmodels.pipeline import DomainReader, Extractor, first_reading
 from aspectmodels.storage.model import DomainModel
-from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.text.quantities import convert
 
 ROWS = list(map(json.loads, Path(__file__).with_name("readings.jsonl").read_bytes().splitlines()))

@@ -8,7 +8,7 @@ degree that a word has in the labels.
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from aspectmodels.core.events import Aspect
+from aspectmodels.core.events import Aspect, with_nested
 from aspectmodels.terms.attributes import EDGE, nearest, two
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectmodels.terms.passage import Passage
@@ -53,13 +53,6 @@ def possible_terms(passage: Passage) -> Iterator[tuple[int, int]]:
                 ):
                     yield start, end
         first = last
-
-
-def with_nested(aspects: Sequence[Aspect]) -> Iterator[Aspect]:
-    for aspect in aspects:
-        yield aspect
-        if aspect.modifiers:
-            yield from with_nested([modifier.aspect for modifier in aspect.modifiers if modifier.aspect])
 
 
 def tally(label: LabelEvidence) -> Counter[tuple[str, bool]]:

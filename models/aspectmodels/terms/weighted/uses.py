@@ -4,10 +4,9 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from aspectmodels.core.events import Aspect
+from aspectmodels.core.events import Aspect, with_nested
 from aspectmodels.terms.attributes import collocations
 from aspectmodels.terms.labels.examples import Example
-from aspectmodels.terms.weighted.spans import with_nested
 from aspectmodels.terms.weighted.weak import IDIOM, NOUN, VERB, frame_to_judge
 from aspectmodels.text.document import Document
 
