@@ -35,7 +35,7 @@ def test_try_it_by_keyboard_alone(page, worker):
     expect(page.locator(".tree")).to_contain_text(re.compile("FLAT.*BEDROOM.*two= 2.*pattern <"))
     expect(page.locator(".facet", has_text="bedroom").first.locator("b")).to_have_text("2")
     expect(card(page, "realestate")).to_be_visible()
-    expect(page.locator(".judgement", has_text="flat").first).to_contain_text("used as a noun")
+    expect(page.locator(".judgement", has_text="flat").first).to_contain_text("taken for a noun")
 
 
 def test_try_it_ties_verdicts_to_words_and_keeps_its_state(page, worker):
@@ -217,7 +217,7 @@ def test_one_key_publishes_a_label_and_its_effect_is_counted(page, site, worker,
     expect(card(page, "What the model knows")).to_contain_text("Its labels call it a term 0 times")
     expect(card(page, "What the model knows")).to_contain_text('"saddle" labelled in')
     expect(card(page, "What the model knows").locator(".foot").last).to_contain_text(
-        '"saddle" used as a noun'
+        '"saddle" taken for a noun'
     )
     queue = api(site.workers[1], "review", domain="bikes", term="saddle")["items"]
     assert [item["id"] for item in queue if item["labelled"]] == [label["id"]]

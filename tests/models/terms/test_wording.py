@@ -17,12 +17,13 @@ from aspectmodels.terms.weighted.spans import SpanDescriber, band, possible_term
         ("before=the", 'after "the"'),
         ("after=<edge>", "at the end of a sentence"),
         ("=", "="),
-        ("pos=ADJ", "where the tagger sees an adjective"),
+        ("pos=ADJ", "taken by the tagger, perhaps wrongly, for an adjective"),
         ("collocation=_ to ceiling", 'before "to ceiling"'),
-        ("collocation=ground _ NOUN", 'after "ground" and before a noun'),
-        ("tag-before=JJ", "after an adjective"),
+        ("collocation=ground _ NOUN", 'after "ground" and before a word taken for a noun'),
+        ("tag-before=JJ", "after a word taken for an adjective"),
+        ("verb-before=bedroom", 'after "bedroom" (taken for a verb)'),
         ("tag-after=DT", 'before a word like "the"'),
-        ("tags=JJ NNS", "made of an adjective, then a plural noun"),
+        ("tags=JJ NNS", "made of a word taken for an adjective, then a word taken for a plural noun"),
         ("degree=mostly/4+", "where labels mostly call it a term (4+ seen)"),
         ("head-degree=unseen", "where labels do not yet put its last word in a term"),
         ("rarity=12", "ending with a very rare word"),
@@ -32,7 +33,7 @@ def test_attributes_read_as_words(attribute, reading):
     assert describe(attribute) == reading
 
 
-def test_no_attribute_is_left_in_the_methods_notation():
+def test_no_attribute_is_left_in_the_methods_notation_or_states_a_guessed_class_as_a_fact():
     listed = label("you can park/VB 2/CD big/JJ car keys/NNS/key and fob , near the Main/NNP gate/NN .")
     keys = set()
     for passage in (each.passage for each in (listed, *BANKS, *REVIEWS)):
@@ -42,12 +43,16 @@ def test_no_attribute_is_left_in_the_methods_notation():
     attributes = {attribute for key in keys for attribute in key.split("\t")}
     assert len({attribute.partition("=")[0] for attribute in attributes if "=" in attribute}) > 45
     assert [a for a in attributes if re.search("=|[A-Z]{2}|<edge>|unusual", describe(a))] == []
+    stated = re.compile(
+        r"(?<!for )\b(an?|the) (plural )?(noun|name|adjective|verb|adverb)\b(?! listed| like .can)"
+    )
+    assert [a for a in attributes if stated.search(describe(a))] == []
 
 
 @pytest.mark.parametrize(
     ("attributes", "reading"),
     [
-        (("view", "pos=NOUN"), '"view" used as a noun'),
+        (("view", "pos=NOUN"), '"view" taken for a noun'),
         (("tag-after=DT",), 'Any candidate before a word like "the"'),
         (("river view", "city", "stun"), '"river view" in a sentence with "city", "stun"'),
         (("river view",), '"river view" in any sentence'),

@@ -50,6 +50,8 @@ _WORD_CLASSES = {
     }.items()
     for tag in tags.split()
 }
+# The tagger confuses these classes, as it does in "a lovely flat", so none is stated as a fact.
+_GUESSED_TAGS = ("NN", "NOUN", "PROPN", "JJ", "ADJ", "VB", "VERB", "RB", "ADV")
 _SHAPES = {
     "x": "in lower case",
     "X": "capitalised",
@@ -74,10 +76,10 @@ _READINGS = {
     "after2": '"{}" two words on',
     "near": 'near "{}"',
     "stem": 'with a word in "{}-"',
-    "verb-before": 'after the verb "{}"',
-    "verb-after": 'before the verb "{}"',
-    "noun-before": 'after the noun "{}"',
-    "noun-after": 'before the noun "{}"',
+    "verb-before": 'after "{}" (taken for a verb)',
+    "verb-after": 'before "{}" (taken for a verb)',
+    "noun-before": 'after "{}" (taken for a noun)',
+    "noun-after": 'before "{}" (taken for a noun)',
     "form": 'written "{}"',
     "phrase": 'labelled in "{}"',
     "candidate": 'named "{}"',
@@ -89,7 +91,6 @@ _READINGS = {
     "aspect-score": "with a score of {}",
 }
 _CLASS_READINGS = {
-    "pos": "where the tagger sees {}",
     "tag": "ending with {}",
     "first-pos": "starting with {}",
     "tag-before": "after {}",
@@ -126,8 +127,7 @@ _RARITY_READINGS = {"rarity": "ending with {}", "first-rarity": "starting with {
 _RARITIES = ("a very common word", "a common word", "an uncommon word", "a rare word", "a very rare word")
 _WHOLE = {
     "candidate=any": "before anything else is known",
-    # Any other class may be the tagger's mistake, as for "a lovely flat".
-    "pos=NOUN": "used as a noun",
+    "pos=NOUN": "taken for a noun",
     "words=1": "of one word",
     "words=2+": "of several words",
     **{f"aspect={role}": reading for role, reading in _ASPECT_ROLES.items()},
@@ -150,9 +150,10 @@ def describe(attribute: str) -> str:
         return f"near the {side} of a sentence" if kind.endswith("2") else f"at the {side} of a sentence"
     if kind == "collocation":
         return _collocation(value)
+    if kind == "pos":
+        return f"taken by the tagger, perhaps wrongly, for {_word_class(value)}"
     if kind in _CLASS_READINGS:
-        names = (_WORD_CLASSES.get(tag, "an unusual word") for tag in value.split())
-        return _CLASS_READINGS[kind].format(", then ".join(names))
+        return _CLASS_READINGS[kind].format(", then ".join(map(_tagged, value.split())))
     if kind in _SHAPE_READINGS:
         return _SHAPE_READINGS[kind].format(", then ".join(_SHAPES.get(each, each) for each in value))
     if kind in _DEGREE_READINGS:
@@ -164,11 +165,19 @@ def describe(attribute: str) -> str:
     return _READINGS[kind].format(value) if kind in _READINGS else attribute
 
 
+def _word_class(tag: str) -> str:
+    return _WORD_CLASSES.get(tag, "an unusual word")
+
+
+def _tagged(tag: str) -> str:
+    return f"a word taken for {_word_class(tag)}" if tag.startswith(_GUESSED_TAGS) else _word_class(tag)
+
+
 def _collocation(words: str) -> str:
     before, _, after = (part.strip() for part in words.partition("_"))
     if not before:
         return f'before "{after}"'
-    return f'after "{before}" and before a noun' if after else f'after "{before}"'
+    return f'after "{before}" and before {_tagged("NOUN")}' if after else f'after "{before}"'
 
 
 def reason(hypothesis: Hypothesis, term: str) -> str:

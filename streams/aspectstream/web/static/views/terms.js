@@ -30,7 +30,7 @@ function candidateList(rows, total, chosen, choose) {
 
 function evidence({ term, basis, positives, negatives }, domain) {
   if (basis === "weak")
-    return `It has no labels. The listings use it ${plural(positives, "time")} as a noun, which counts for a term, and ${plural(negatives, "time")} as a verb or in an idiom, which counts against.`;
+    return `It has no labels. In the listings it was taken ${plural(positives, "time")} for a noun, which counts for a term, and ${plural(negatives, "time")} for a verb or part of an idiom, which counts against.`;
   if (basis === "labels")
     return [
       h("a", { href: link("labels", { domain, term }) }, "Its labels"),
