@@ -13,6 +13,7 @@ from aspectmodels.core.records import Listing
 from aspectstream.web.analysis import Analyst
 from aspectstream.web.examples import example_id
 from aspectstream.web.label_book import LabelBook, StoredLabel
+from aspectstream.web.recent import Recent
 from aspectstream.web.samples import Samples
 
 ITEMS_OF_A_KIND = 2
@@ -68,7 +69,7 @@ class FacetQueue:
         self._samples = samples
         self._analyst = analyst
         self._book = book
-        self._doubts: dict[str, dict[str, float]] = {}
+        self._doubts: Recent[str, dict[str, float]] = Recent(_DOMAINS_KEPT)
 
     async def questions(self, domain: str, skipped: Container[str]) -> Questions:
         sample = await self._samples.listings(domain)
@@ -92,13 +93,11 @@ class FacetQueue:
         return Questions(items, len(done), random, len(left))
 
     async def _picked(self, domain: str, listings: Sequence[Listing], reviewed: list[str]) -> list[Listing]:
-        by_text, earlier = {own.text: own for own in listings}, self._doubts.pop(domain, {})
+        by_text, earlier = {own.text: own for own in listings}, self._doubts.get(domain, {})
         doubts = {text: earlier[text] for text in by_text if text in earlier}
         due = [*most_telling(doubts, reviewed, _SHORTLIST), *(own for own in by_text if own not in doubts)]
         fresh = dict(zip(due, await self._analyst.doubts(domain, [by_text[own] for own in due]), strict=True))
-        self._doubts[domain] = doubts | fresh
-        if len(self._doubts) > _DOMAINS_KEPT:
-            del self._doubts[next(iter(self._doubts))]
+        self._doubts.keep(domain, doubts | fresh)
         picked: list[str] = []
         while fresh and len(picked) < ITEMS_OF_A_KIND:
             picked += most_telling(fresh, [*reviewed, *picked], 1)

@@ -15,6 +15,7 @@ from aspectstream.web.analysis import Analyst
 from aspectstream.web.effects import compare
 from aspectstream.web.label_book import LabelBook, LabelQuery, StoredLabel, disagreeing, page_of
 from aspectstream.web.mentions import MentionSampler
+from aspectstream.web.recent import Recent
 from aspectstream.web.reports import ModelQuery, Reports
 from aspectstream.web.requests import checked, json_of, query_of
 from aspectstream.web.responses import RequestError, reply
@@ -46,7 +47,7 @@ class LabelRoutes:
         self._analyst = analyst
         self._mentions = mentions
         self._book = book
-        self._baselines: dict[tuple[str, int], DomainModel] = {}
+        self._baselines: Recent[tuple[str, int], DomainModel] = Recent(_BASELINES_KEPT)
 
     def routes(self, live: Callable[[Handler], Handler]) -> list[web.RouteDef]:
         return [
@@ -115,14 +116,11 @@ class LabelRoutes:
 
     async def _baseline(self, domain: str, version: int) -> DomainModel:
         """Held from the first question on, since steady labelling makes models enough to prune it."""
-        if (model := self._baselines.pop((domain, version), None)) is None:
+        if (model := self._baselines.get((domain, version))) is None:
             if version not in (entry.version for entry in self._cluster.versions(domain)):
                 raise RequestError(404, "not_found", "The model from before the labels is no longer kept.")
             model = (await self._reports.of(domain, version)).model
-        self._baselines[domain, version] = model
-        if len(self._baselines) > _BASELINES_KEPT:
-            del self._baselines[next(iter(self._baselines))]
-        return model
+        return self._baselines.keep((domain, version), model)
 
     async def _live(self, id: str | int) -> StoredLabel:
         labels, _ = await self._book.read()

@@ -8,6 +8,7 @@ from msgspec import Struct
 from aspectmodels.core.records import Listing
 from aspectstream.topics import LISTINGS
 from aspectstream.web.passages import mention_of, window
+from aspectstream.web.recent import Recent
 from aspectstream.web.topic_reader import TopicReader
 
 SAMPLE_CHARS = 60_000
@@ -30,7 +31,7 @@ class MentionSampler:
 
     def __init__(self, reader: TopicReader) -> None:
         self._reader = reader
-        self._kept: dict[tuple[str, frozenset[str]], tuple[list[Mention], float]] = {}
+        self._kept: Recent[tuple[str, frozenset[str]], tuple[list[Mention], float]] = Recent(_SAMPLES_KEPT)
 
     async def sample(self, domain: str, terms: Collection[str]) -> list[Mention]:
         """With no terms, of all the domain's listings."""
@@ -38,10 +39,7 @@ class MentionSampler:
         mentions, expires = self._kept.get(key, ([], 0.0))
         if expires <= time.monotonic():
             mentions, expires = await self._draw(domain, terms)
-        self._kept.pop(key, None)
-        self._kept[key] = mentions, expires
-        if len(self._kept) > _SAMPLES_KEPT:
-            del self._kept[next(iter(self._kept))]
+        self._kept.keep(key, (mentions, expires))
         return mentions
 
     async def with_reviewed(self, domain: str, terms: Collection[str]) -> list[Mention]:

@@ -26,6 +26,7 @@ from aspectstream.topics import LABELS_WORK, LISTINGS_WORK
 from aspectstream.web import quality_job
 from aspectstream.web.label_book import LabelBook
 from aspectstream.web.quality_job import VersionQuality
+from aspectstream.web.recent import Recent
 from aspectstream.web.reports import ModelQuery, Reports
 from aspectstream.web.requests import query_of
 from aspectstream.web.responses import reply
@@ -98,7 +99,7 @@ class QualityRoutes:
 
     def __init__(self, cluster: Cluster, reports: Reports, book: LabelBook) -> None:
         self._cluster, self._reports, self._book = cluster, reports, book
-        self._domains: dict[str, _Domain] = {}
+        self._domains: Recent[str, _Domain] = Recent(_DOMAINS_KEPT)
         self._measuring: asyncio.Task[None] | None = None
 
     def routes(self, live: Callable[[Handler], Handler]) -> list[web.RouteDef]:
@@ -132,9 +133,7 @@ class QualityRoutes:
         return reply(Quality(*about, results, errors, not stale, state.failure))
 
     async def _state(self, domain: str) -> _Domain:
-        state = self._domains[domain] = self._domains.pop(domain, _Domain())
-        if len(self._domains) > _DOMAINS_KEPT:
-            del self._domains[next(iter(self._domains))]
+        state = self._domains.keep(domain, self._domains.get(domain, _Domain()))
         labels, listings = (self._tally(domain, topic) for topic in (LABELS_WORK, LISTINGS_WORK))
         if labels != state.labels:
             stored, _ = await self._book.read()

@@ -11,6 +11,7 @@ from aspectmodels.vocabulary import HeadEntry, ModelDiff, diff, vocabulary
 from aspectstream.cluster.client import Cluster
 from aspectstream.web.overview import Monitor
 from aspectstream.web.rate_limiter import RateLimiter
+from aspectstream.web.recent import Recent
 from aspectstream.web.requests import query_of
 from aspectstream.web.responses import RequestError
 
@@ -34,7 +35,7 @@ class Reports:
         self._cluster = cluster
         self._monitor = monitor
         self._limiter = RateLimiter(rest=2)
-        self._kept: dict[tuple[str, int], ModelReport] = {}
+        self._kept: Recent[tuple[str, int], ModelReport] = Recent(_REPORTS_KEPT)
 
     def version(self, query: ModelQuery) -> int:
         """The one asked for, or else the one that serves."""
@@ -50,15 +51,13 @@ class Reports:
     async def of(self, domain: str, version: int) -> ModelReport:
         if version not in (entry.version for entry in self._cluster.versions(domain)):
             raise RequestError(404, "not_found", "There is no such model. /api/models lists those kept.")
-        self._kept = {key: kept for key, kept in self._kept.items() if self._cluster.versions(key[0])}
+        for removed in [key for key in self._kept if not self._cluster.versions(key[0])]:
+            del self._kept[removed]
         async with self._limiter.acquire():
-            report = self._kept.pop((domain, version), None)
+            report = self._kept.get((domain, version))
             if report is None:
                 report = await asyncio.to_thread(_report, version, await self._cluster.model(domain, version))
-            self._kept[domain, version] = report
-            if len(self._kept) > _REPORTS_KEPT:
-                del self._kept[next(iter(self._kept))]
-            return report
+            return self._kept.keep((domain, version), report)
 
     async def changes(self, domain: str, since: int, version: int) -> ModelDiff:
         old, new = await self.of(domain, since), await self.of(domain, version)

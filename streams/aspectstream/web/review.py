@@ -12,6 +12,7 @@ from aspectstream.web.analysis import Analysis, Analyst
 from aspectstream.web.label_book import LabelBook
 from aspectstream.web.mentions import Mention, MentionSampler
 from aspectstream.web.passages import EarlierQuotations, quote
+from aspectstream.web.recent import Recent
 
 MAX_ITEMS = 300
 _READINGS_KEPT = 4
@@ -100,16 +101,16 @@ class Review:
         self._mentions = mentions
         self._analyst = analyst
         self._book = book
-        self._kept: dict[tuple[str, str | None], tuple[list[Mention], list[Analysis]]] = {}
+        self._kept: Recent[tuple[str, str | None], tuple[list[Mention], list[Analysis]]] = Recent(
+            _READINGS_KEPT
+        )
 
     async def queue(self, domain: str, term: str | None, version: int) -> Queue:
         mentions = await self._mentions.sample(domain, [term] if term else [])
-        read, analyses = self._kept.pop((domain, term), ([], []))
+        read, analyses = self._kept.get((domain, term), ([], []))
         if read != mentions or {analysis.model.version for analysis in analyses} != {version}:
             analyses = await self._analyst.analyse([mention.listing for mention in mentions])
-        self._kept[domain, term] = mentions, analyses
-        if len(self._kept) > _READINGS_KEPT:
-            del self._kept[next(iter(self._kept))]
+        self._kept.keep((domain, term), (mentions, analyses))
         labels, _ = await self._book.read()
         ranked = weightiest_first(
             list(items_of(mention, _only(term, analysis), labels))

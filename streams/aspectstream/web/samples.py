@@ -13,6 +13,7 @@ from aspectstream.state.control import RowTally
 from aspectstream.state.versions import Position
 from aspectstream.topics import LISTINGS, LISTINGS_WORK
 from aspectstream.web.analysis import Analysis, Analyst
+from aspectstream.web.recent import Recent
 from aspectstream.web.topic_reader import TopicReader
 
 SAMPLE_LISTINGS = 500
@@ -62,7 +63,7 @@ class Samples:
         self._cluster = cluster
         self._reader = reader
         self._analyst = analyst
-        self._kept: dict[str, LiveSample] = {}
+        self._kept: Recent[str, LiveSample] = Recent(_DOMAINS_KEPT)
 
     async def advance(self, domain: str, version: int) -> LiveSample:
         """Read a few more, so that no request takes long. Call it until the sample is `whole`."""
@@ -86,9 +87,7 @@ class Samples:
 
     @asynccontextmanager
     async def _drawn(self, domain: str, *, eagerly: bool) -> AsyncIterator[LiveSample]:
-        sample = self._kept[domain] = self._kept.pop(domain, LiveSample())
-        if len(self._kept) > _DOMAINS_KEPT:
-            del self._kept[next(iter(self._kept))]
+        sample = self._kept.keep(domain, self._kept.get(domain, LiveSample()))
         async with sample.lock:
             tally = self._cluster.board.tallies(LISTINGS_WORK).get(domain, RowTally())
             has_room = len(sample.positions) < SAMPLE_LISTINGS
