@@ -1,6 +1,7 @@
 import gc
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -77,6 +78,17 @@ def test_several_processes_give_the_same_model_and_events(homes, homes_model, mo
     assert list(aspectmodels.extract(homes, homes_model, jobs=2)) == list(
         aspectmodels.extract(homes, homes_model)
     )
+
+
+def test_calls_from_several_threads_share_one_pipeline_and_give_the_same_events(homes, monkeypatch):
+    models = [aspectmodels.learn(homes[:20], preset=preset) for preset in ("default", "paper")] * 4
+    monkeypatch.delattr("spacy.load")
+
+    def events(model):
+        return [*aspectmodels.extract(homes[20:40], model), *aspectmodels.validate(homes[20:40], model)]
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(events, models)) == list(map(events, models[:2])) * 4
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,10 @@
 """All that needs spaCy: lemmas and a dictionary, and tags for what the network does not tag."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
+from threading import Lock
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -51,12 +53,16 @@ class Analyser:
         for document in documents if lang == "en" else ():
             for sentence in document.sentences:
                 recase(sentence, orthography, preset)
-        self._pipeline(lang).tagger.tag(_sentences(documents))
+        pipeline = self._pipeline(lang)
+        with pipeline.lock:
+            pipeline.tagger.tag(_sentences(documents))
         return documents
 
     def lemmatise(self, documents: Sequence[Document]) -> None:
         """English ones that have their tags."""
-        self._pipeline("en").lemmatiser.lemmatise(_sentences(documents))
+        pipeline = self._pipeline("en")
+        with pipeline.lock:
+            pipeline.lemmatiser.lemmatise(_sentences(documents))
 
     def is_word(self, word: str) -> bool:
         return self._pipeline("en").dictionary.holds(word)
@@ -81,7 +87,7 @@ class Analyser:
             nlp = load_pipeline(self._spacy_model)
             self._pipelines[str(nlp.lang)], self._spacy_model = _Pipeline(nlp, is_chosen=True), None
         if lang not in self._pipelines:
-            self._pipelines[lang] = _Pipeline(load_pipeline(self._locate(lang)), is_chosen=False)
+            self._pipelines[lang] = _usual_pipeline(self._locate(lang))
         return self._pipelines[lang]
 
 
@@ -92,10 +98,18 @@ class _Pipeline:
         from aspectmodels.text.tagging.lemmas import Lemmatiser
         from aspectmodels.text.tagging.tagger import PipelineTagger
 
+        # Tagging ends by freeing the words that the vocabulary gained meanwhile, whoever added them.
+        self.lock = Lock()
         self.signature = _signature(nlp)
         # The usual pipeline gives the same events from any folder, since their ids name it alone.
         self.is_chosen = is_chosen and self.signature not in USUAL_TAGGERS.values()
         self.tagger, self.lemmatiser, self.dictionary = PipelineTagger(nlp), Lemmatiser(nlp), Dictionary(nlp)
+
+
+@cache
+def _usual_pipeline(name: str) -> _Pipeline:
+    """Loading takes far longer than a small call of the library, so all analysers share one."""
+    return _Pipeline(load_pipeline(name), is_chosen=False)
 
 
 def _sentences(documents: Sequence[Document]) -> list[Sentence]:
