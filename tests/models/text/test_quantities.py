@@ -238,6 +238,7 @@ def test_a_token_alone_says_what_it_said_in_its_text(text):
 
 
 PINT_NAMES = {
+    "acre": "international_acre",
     "in": "inch",
     "sqft": "ft**2",
     "sqyd": "yd**2",
@@ -264,11 +265,16 @@ PINT_NAMES = {
 
 def test_every_conversion_agrees_with_pint():
     registry, known = pint.UnitRegistry(), sorted(set(SPELLINGS.values()))
+    # Pint's own acre is that of the old US survey foot.
+    registry.define("international_acre = 4840 * yard ** 2")
     couples = [(a, b) for a in known for b in known if a != b and convert(7, a, b) is not None]
     assert len(couples) > 300
     for unit, other in couples:
-        expected = registry.Quantity(7, PINT_NAMES.get(unit, unit)).to(PINT_NAMES.get(other, other)).magnitude
-        assert convert(7, unit, other) == pytest.approx(expected, rel=1e-4), (unit, other)
+        # The second is so large that rounding to four decimals hides no error in a size.
+        for value, error in ((7, 1e-4), (1e24, 1e-12)):
+            expected = registry.Quantity(value, PINT_NAMES.get(unit, unit)).m_as(PINT_NAMES.get(other, other))
+            assert convert(value, unit, other) == pytest.approx(expected, rel=error), (unit, other)
+    assert (convert(0.25, "acre", "sqft"), convert(500, "gal", "floz")) == (10890, 64000)
 
 
 def test_only_like_converts_to_like():
