@@ -245,11 +245,12 @@ def test_examples_need_no_spacy_pipeline():
     assert taught_by(learning.induce({}, labels), TEXT) == "example"
 
 
-def test_a_model_keeps_no_contact_detail_or_code_and_says_what_it_could_not_read(caplog):
-    text = "Lifetime warranty. Lot QX48213, call 415-555-0134 or write to zorblat@example.com today."
-    label = example(text, ("warranty", "Lifetime"), ("lot", "QX48213"), ("mail", "zorblat@example.com"))
+@pytest.mark.parametrize("code", ["QX48213", 48213])
+def test_a_model_keeps_no_contact_detail_or_code_and_says_what_it_could_not_read(caplog, code):
+    text = f"Lifetime warranty. Lot {code}, call 415-555-0134 or write to zorblat@example.com today."
+    label = example(text, ("warranty", "Lifetime"), ("lot", str(code)), ("mail", "zorblat@example.com"))
     model = aspectmodels.learn([], [label])
-    assert values(model, text) == [("lot", "QX48213")]
+    assert values(model, text) == [("lot", code)]
     stored = msgspec.json.encode(model).decode().lower()
     assert not any(secret in stored for secret in ("zorblat", "0134", "48213", "write to"))
     assert [name in caplog.text for name in ("'warranty'", "'mail'", "'lot'")] == [True, True, False]

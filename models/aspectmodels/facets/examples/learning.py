@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from aspectmodels.core.events import Facet
+from aspectmodels.core.events import Facet, FacetValue
 from aspectmodels.core.overrides import Overrides
 from aspectmodels.facets import names
 from aspectmodels.facets.examples.answers import Examples, Settled, Settler
@@ -22,6 +22,7 @@ from aspectmodels.facets.supervised.sample import text_hash
 
 # So many new names are learned, the commonest first. Any other stands only in its own examples' texts.
 MAX_NEW_NAMES = 60
+_DIGITS_OF_A_CODE = 4
 
 
 def learn_examples(
@@ -83,8 +84,16 @@ def _definitions(settled: Sequence[Settled], model: FacetModel, naming: Naming) 
         listings = min(model.listings, max(len(own), in_whole[name] * model.listings // whole))
         found = define(own, "attributes", listings)
         # A code that one listing has is its seller's business.
-        shown = (
-            (v, n) for v, n in found.values if n > 1 or not (isinstance(v, str) and any(map(str.isdigit, v)))
-        )
-        definitions[name] = replace(found, values=tuple(shown))
+        uses = Counter(facet.value for facet, _ in own)
+        public = [
+            (facet, 1)
+            for facet, _ in own
+            if facet.unit == found.unit and (uses[facet.value] > 1 or not _may_be_code(facet.value))
+        ]
+        shown = define(public, "attributes", listings) if public else Definition(found.type, found.basis)
+        definitions[name] = replace(found, values=shown.values, low=shown.low, high=shown.high)
     return definitions
+
+
+def _may_be_code(value: FacetValue) -> bool:
+    return sum(map(str.isdigit, str(value))) >= (1 if isinstance(value, str) else _DIGITS_OF_A_CODE)
