@@ -1,8 +1,14 @@
 import pytest
 from tests.releases.release import RELEASES, install
 
+from aspectmodels.batches import collect_garbage_seldom
+
 # The longest start first, so that the last to end is short.
 FIRST = ("tests/e2e/web", "tests/faults", "tests/e2e/test_upgrade", "tests/e2e", "tests/releases", "tests")
+
+
+def pytest_sessionstart():
+    collect_garbage_seldom()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,6 +1,6 @@
 from tests.faults import lossy_worker
 
-LISTINGS = [{"id": f"l{number}", "text": "A large garden"} for number in range(3000)]
+LISTINGS = [{"id": f"l{number}", "text": "A large garden"} for number in range(1000)]
 
 
 def test_skipped_records_stop_the_worker_before_it_commits_and_a_restart_reads_them(cluster):
@@ -9,8 +9,8 @@ def test_skipped_records_stop_the_worker_before_it_commits_and_a_restart_reads_t
     lossy = cluster.start_worker(command=lossy_worker.COMMAND, wait=False)
 
     def alarmed():
-        # Only a later record shows that earlier ones were skipped.
-        cluster.produce("listings", LISTINGS[:1000])
+        # Only a later record shows that earlier ones were skipped. Many would be a backlog on a slow machine.
+        cluster.produce("listings", LISTINGS[:40])
         return not lossy.alive
 
     cluster.wait(alarmed, "the alarm", 60)

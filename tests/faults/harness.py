@@ -48,8 +48,11 @@ def plan(seed):
     return [*faults, "kill_refreshing"]
 
 
-def run(seed, records, faults, folder, *, rebalance_fix=True):
-    """The seed fixes the records, the faults and their victims; the machine decides their timing."""
+def run(seed, records, faults, folder, *, rebalance_fix=True, trickle=4):
+    """The seed fixes the records, the faults and their victims; the machine decides their timing.
+
+    Beside the bursts, `trickle` records are sent ten times a second for as long as the faults last.
+    """
     result = Result(seed)
     command, env = (COMMAND, {}) if rebalance_fix else (lossy_worker.COMMAND, {"LOSE_SILENTLY": "1"})
     with (
@@ -60,7 +63,7 @@ def run(seed, records, faults, folder, *, rebalance_fix=True):
         fleet, fault = Fleet(cluster, broker, seed, command, env), "the start"
         try:
             cluster.produce("listings", doomed_listings())
-            with Feeder(cluster, seed) as feeder:
+            with Feeder(cluster, seed, trickle) as feeder:
                 for done, fault in enumerate(faults, 1):
                     print(time.strftime("%X"), fault, [w.log_path.name for w in fleet.running], file=diary)
                     feeder.burst(max(records * done // len(faults) - feeder.sent, MIN_BURST))

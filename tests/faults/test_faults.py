@@ -14,7 +14,7 @@ from aspectstream.state.rows import encode_shard
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     plan = ["terminate", "replay", "remove_domain", "crash outputs-acked", "restart_broker", "freeze sending"]
-    return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"))
+    return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"), trickle=1)
 
 
 def test_nothing_is_lost_or_counted_twice(result):

@@ -17,7 +17,6 @@ BAD_VALUES = (b'{"id": ', b"[1]", b'{"id": "x"}', b"\xff\xfe", b'{"id": "x", "te
 SKEWED_SHARE = 0.2
 SKEW_MS = 600_000
 TRICKLE_SECONDS = 0.1
-TRICKLE_RECORDS = 4
 DOOMED = "kites"
 
 
@@ -59,8 +58,9 @@ def records(seed):
 class Feeder:
     """Keeps a trickle flowing from a thread, through broker restarts too, and adds bursts on demand."""
 
-    def __init__(self, cluster, seed):
+    def __init__(self, cluster, seed, trickle):
         self.sent = 0
+        self._at_a_time = trickle
         self._prefix = cluster.prefix
         self._records = records(seed)
         self._clock = random.Random(seed)
@@ -97,7 +97,7 @@ class Feeder:
 
     def _trickle(self):
         while not self._done.wait(TRICKLE_SECONDS):
-            self.burst(TRICKLE_RECORDS)
+            self.burst(self._at_a_time)
 
     def _delivered(self, error, _):
         if error:

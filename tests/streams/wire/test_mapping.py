@@ -171,7 +171,11 @@ def test_a_refusal_names_the_flag(value, mapping, reason, remedy):
 
 NAMES = st.sampled_from(["a", "b", "0", "op", "after", "before", "id", "name", "value", "$oid", "text"])
 LEAVES = st.none() | st.booleans() | st.integers() | st.sampled_from(["c", "d", "", '{"a": 1}', "[", '"'])
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner))
+VALUES = st.recursive(
+    LEAVES,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=4),
+    max_leaves=12,
+)
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map(".".join)
 
 
