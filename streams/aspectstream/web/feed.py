@@ -15,6 +15,7 @@ from aspectmodels.text.en.plurals import singular
 from aspectstream.cluster.client import Cluster
 from aspectstream.topics import ASPECTS, LISTINGS
 from aspectstream.web.analysis import Analysis, Analyst
+from aspectstream.web.folding import folded
 from aspectstream.web.responses import RequestError
 from aspectstream.web.topic_reader import (
     MAX_READ_BYTES,
@@ -42,11 +43,13 @@ class FeedQuery(Struct, frozen=True):
     shown: str = ""
 
     def labels(self) -> set[str]:
-        """BEDROOMS finds BEDROOM too."""
-        return {self.label, singular(self.label.lower()).upper()} if self.label else set()
+        """BEDROOMS finds BEDROOM too, and CAFE finds CAFÉ."""
+        words = (self.label, singular(self.label.lower())) if self.label else ()
+        return {folded(word).upper() for word in words}
 
     def wants(self, reading: AspectEvent | Analysis) -> bool:
-        has_label = not self.label or any(own.label in self.labels() for own in with_nested(reading.aspects))
+        found = (folded(own.label).upper() for own in with_nested(reading.aspects))
+        has_label = not self.label or not self.labels().isdisjoint(found)
         return has_label and self.domain in (None, reading.domain)
 
 
@@ -200,12 +203,14 @@ def _offsets_in(cursor: str | None) -> Mapping[int, int]:
 
 
 def _matching(record: ConsumerRecord, query: FeedQuery) -> AspectEvent | None:
-    # Searching the bytes spares most events the decoding.
-    for wanted in filter(None, ([query.domain] if query.domain else [], query.labels())):
-        if not any(msgspec.json.encode(own) in (record.value or b"") for own in wanted):
+    value = record.value or b""
+    # Searching the bytes spares most events the decoding. It would miss a label that has accents.
+    labels = query.labels() if value.isascii() else set()
+    for wanted in filter(None, ([query.domain] if query.domain else [], labels)):
+        if not any(msgspec.json.encode(own) in value for own in wanted):
             return None
     try:
-        event = msgspec.json.decode(record.value or b"", type=AspectEvent)
+        event = msgspec.json.decode(value, type=AspectEvent)
     except (ValueError, RecursionError):
         return None
     return event if query.wants(event) else None

@@ -4,9 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import aclosing
-from itertools import filterfalse
 from typing import Annotated
-from unicodedata import combining, normalize
 
 from aiokafka import ConsumerRecord
 from msgspec import Meta, Struct, field
@@ -20,6 +18,7 @@ from aspectstream.kafka.transfer import scan
 from aspectstream.state.control import RowTally
 from aspectstream.state.rows import Row, decode, unpack
 from aspectstream.topics import LABELS, LABELS_TABLE, LABELS_WORK
+from aspectstream.web.folding import folded
 from aspectstream.web.rate_limiter import RateLimiter
 
 PAGE_LABELS = 50
@@ -73,8 +72,8 @@ class StoredLabel(Struct, frozen=True, gc=False):
         if self.id.casefold().startswith(query.search.strip().casefold()):
             return True
         names = [*(each.name for each in self.facets or ()), *(self.only or ())]
-        named = _folded(" ".join([self.text, *names, *(each.term or "" for each in self.occurrences)]))
-        return all(word in named or singular(word) in named for word in _folded(query.search).split())
+        named = folded(" ".join([self.text, *names, *(each.term or "" for each in self.occurrences)]))
+        return all(word in named or singular(word) in named for word in folded(query.search).split())
 
     def _judges(self, occurrence: Occurrence, term: str) -> bool:
         words = " ".join((occurrence.term or self.text[occurrence.start : occurrence.end]).lower().split())
@@ -182,12 +181,6 @@ class LabelBook:
                     return False
                 await cluster.changed()
         return True
-
-
-def _folded(text: str) -> str:
-    """Without case or accents."""
-    text = text.casefold()
-    return text if text.isascii() else "".join(filterfalse(combining, normalize("NFKD", text)))
 
 
 def _stored(id: str, row: Row) -> StoredLabel:

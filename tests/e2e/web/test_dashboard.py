@@ -86,7 +86,9 @@ def test_the_feed_filters_and_pauses(page, site, worker):
     expect(rows.filter(has_not=page.locator(".match"))).to_have_count(0)
 
     page.get_by_role("button", name="Pause").click()
-    site.produce("listings", [{"id": "late", "domain": "realestate", "text": "A large garden"}])
+    site.produce(
+        "listings", [{"id": "late", "domain": "realestate", "text": "A large garden and a small café"}]
+    )
     site.wait(lambda: "late" in site.latest("aspects"))
     # Two of the shell's polls span several of the feed's.
     for _ in range(2):
@@ -103,6 +105,9 @@ def test_the_feed_filters_and_pauses(page, site, worker):
         site.wait(lambda: page.evaluate("scrollY") == place > 0, "the place")
     page.get_by_role("button", name="Resume").click()
     expect(page.locator("[data-id=late]")).to_contain_text("A large garden")
+    page.get_by_role("searchbox", name="Label").fill("cafes")
+    page.keyboard.press("Enter")
+    expect(rows.locator(".match")).to_have_text(["small café"])
 
 
 def test_dead_letters_show_the_original_record_as_text(page, worker):
@@ -137,6 +142,7 @@ def test_pin_and_replay(page, site, worker):
     assert status(worker)["replay"] is None
     page.get_by_role("button", name="Start replay").click()
     expect(page.get_by_role("progressbar", name="Replay")).to_be_visible()
+    expect(page.locator("main")).to_be_focused()
     expect(page.locator("main")).to_contain_text("is complete")
     site.wait(lambda: api(worker, "overview")["history"][-1]["reread"], "the replay's throughput")
 

@@ -146,6 +146,8 @@ def test_the_longest_domain_and_id_push_no_page_sideways(page, shop, worker):
     visit(page, worker, "models", domain=DOMAIN)
     page.get_by_role("button", name="Replay").click()
     assert page.get_by_role("dialog").evaluate("dialog => dialog.scrollWidth === dialog.clientWidth")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_a_failed_replay_shows_on_both_pages_until_it_is_dismissed(page, shop, worker):
@@ -164,12 +166,20 @@ def test_a_failed_replay_shows_on_both_pages_until_it_is_dismissed(page, shop, w
 
 def test_a_running_replay_can_be_cancelled_and_no_other_is_offered(page, shop, worker):
     visit(page, worker, "models", domain=DOMAIN)
+    replay = page.get_by_role("button", name="Replay", exact=True)
+    replay.click()
+    page.get_by_role("button", name="Start replay").click()
+    page.get_by_role("button", name="Cancel replay").click()
+    expect(page.locator("main .notice", has_text="The replay of")).to_contain_text("was cancelled.")
+    expect(replay).to_be_visible()
+    shop.wait(lambda: status(shop.workers[1])["replay"]["cancelled"], "the other worker to agree")
+
+    # A real replay does not stay at one figure, so this one is played.
     overview = api(worker, "overview")
-    running = {"running": True, "dismissed": False, "phase": "counts", "done": 161, "total": 609}
-    overview["status"]["replay"] |= running
+    overview["status"]["replay"] |= {"running": True, "phase": "counts", "done": 161, "total": 609}
     page.route("**/api/overview", lambda route: route.fulfill(json=overview))
     expect(card(page, "Replaying")).to_contain_text(re.compile("26% of this step.*all 609 input records"))
-    expect(page.get_by_role("button", name="Replay", exact=True)).to_be_hidden()
+    expect(replay).to_be_hidden()
     page.get_by_role("button", name="Cancel replay").click()
     expect(page.locator("#toasts")).to_contain_text("No replay is running, so there is none to cancel.")
 

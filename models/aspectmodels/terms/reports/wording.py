@@ -72,8 +72,8 @@ _ASPECT_ROLES = {
 _READINGS = {
     "before": 'after "{}"',
     "after": 'before "{}"',
-    "before2": '"{}" two words back',
-    "after2": '"{}" two words on',
+    "before2": 'with "{}" two words back',
+    "after2": 'with "{}" two words on',
     "near": 'near "{}"',
     "stem": 'with a word in "{}-"',
     "verb-before": 'after "{}" (taken for a verb)',
@@ -97,8 +97,8 @@ _CLASS_READINGS = {
     "tag-after": "before {}",
     "pos-before": "after {}",
     "pos-after": "before {}",
-    "tag-before2": "{} two words back",
-    "tag-after2": "{} two words on",
+    "tag-before2": "with {} two words back",
+    "tag-after2": "with {} two words on",
     "tags": "made of {}",
 }
 _SHAPE_READINGS = {
@@ -175,9 +175,12 @@ def _tagged(tag: str) -> str:
 
 def _collocation(words: str) -> str:
     before, _, after = (part.strip() for part in words.partition("_"))
+    lemmas = before or after
+    # Two lemmas in a row, as in "garden be", are seldom what a seller wrote.
+    quoted = f'a form of "{lemmas}"' if " " in lemmas else f'"{lemmas}"'
     if not before:
-        return f'before "{after}"'
-    return f'after "{before}" and before {_tagged("NOUN")}' if after else f'after "{before}"'
+        return f"before {quoted}"
+    return f"after {quoted} and before {_tagged('NOUN')}" if after else f"after {quoted}"
 
 
 def reason(hypothesis: Hypothesis, term: str) -> str:

@@ -31,9 +31,9 @@ const TAGS = {
   VBD: "verb in the past",
 };
 const SOURCES = {
-  induced: "from listings",
-  schema: "from your schema",
-  attributes: "from examples or sellers' fields",
+  induced: "found with no labels",
+  schema: "named by your schema",
+  attributes: "learned from examples or sellers' fields",
 };
 
 export const modelName = ({ version, provisional }) => (provisional ? "provisional" : `model v${version}`);
@@ -136,7 +136,7 @@ const facetTile = (facet, removeButton) =>
       {},
       facet.implied
         ? "implied by a correction"
-        : `learned ${SOURCES[facet.basis]}, score ${facet.score.toFixed(2)}`,
+        : `${SOURCES[facet.basis]}, score ${facet.score.toFixed(2)}`,
     ),
     facet.contradicts && badge("its seller's field differs", "warning"),
     removeButton,

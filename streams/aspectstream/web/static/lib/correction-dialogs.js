@@ -5,7 +5,7 @@ import { checklist } from "./checklist.js";
 import { fill, h } from "./dom.js";
 import { facetValue, number, plural } from "./format.js";
 import { link } from "./route.js";
-import { notice, toast } from "./ui.js";
+import { notice, showModal, toast } from "./ui.js";
 
 const TYPING_MS = 300;
 const PARTS_SHOWN = 2;
@@ -126,18 +126,9 @@ function ask(domain, title, body, draft) {
     }
   }
 
-  document.body.append(dialog);
-  dialog.showModal();
+  const closed = showModal(dialog);
   oninput();
-  const leave = () => dialog.close();
-  addEventListener("hashchange", leave);
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      removeEventListener("hashchange", leave);
-      dialog.remove();
-      resolve(made);
-    }),
-  );
+  return closed.then(() => made);
 }
 
 /** Of a head or a facet. `names` are those that it could merge with, and `into` is filled in. */

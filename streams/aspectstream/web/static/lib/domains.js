@@ -4,6 +4,9 @@ import { induceButton } from "./operations.js";
 import { current, remember } from "./route.js";
 import { empty, loading, noListings, reportTo, select } from "./ui.js";
 
+// A pause this long ends the typing of a name in a list.
+const TYPING_MS = 1000;
+
 const noModel = (domain, symbol) =>
   empty(symbol, "No model yet", "The first is induced once enough listings have come.", induceButton(domain));
 
@@ -15,6 +18,26 @@ export const domainOptions = (domains, chosen) => [
   ...domains.map(({ name }) => [name]),
   ...(!chosen || domains.some(({ name }) => name === chosen) ? [] : [[chosen, `${chosen} (unknown)`]]),
 ];
+
+/** Once a domain is picked, letters belong to the page. Arrows, and the rest of a name, may still pick another. */
+function yieldLetters(chooser) {
+  const leave = () => chooser.closest("main").focus();
+  let isStepping,
+    isPicked,
+    typed = -Infinity;
+  chooser.addEventListener("keydown", (event) => {
+    const { key, altKey, ctrlKey, metaKey, timeStamp } = event;
+    isStepping = !altKey && !/^( |Enter)$/.test(key);
+    if (!/^\S$/u.test(key) || altKey || ctrlKey || metaKey) return;
+    if (isPicked && timeStamp - typed > TYPING_MS) {
+      event.preventDefault();
+      leave();
+    } else typed = timeStamp;
+  });
+  chooser.addEventListener("pointerdown", () => (isStepping = false));
+  chooser.addEventListener("change", () => (isStepping ? (isPicked = true) : leave()));
+  chooser.addEventListener("focusout", () => (isPicked = false));
+}
 
 /**
  * The frame of a view about one domain: its chooser, and a body that `open(name, signal, parameters)` fills.
@@ -73,14 +96,7 @@ export function domainFrame(wanted, signal, symbol, open) {
     reportTo(problem)(error);
   }
 
-  // Once a domain is picked, letters belong to the page. Arrows and typing in the list keep it open to more.
-  let isStepping;
-  chooser.addEventListener(
-    "keydown",
-    ({ key, altKey }) => (isStepping = !altKey && !/^( |Enter)$/.test(key)),
-  );
-  chooser.addEventListener("pointerdown", () => (isStepping = false));
-  chooser.addEventListener("change", () => isStepping || chooser.closest("main").focus());
+  yieldLetters(chooser);
   chooser.hidden = true;
   watch(signal, (overview) => {
     domains = overview.domains;

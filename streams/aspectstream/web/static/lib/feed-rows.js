@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { facetValue, moment } from "./format.js";
 import { highlighted } from "./highlight.js";
 import { canTeach, teachable } from "./teaching.js";
-import { badge, spellings } from "./ui.js";
+import { badge, folded, spellings } from "./ui.js";
 
 export const MAX_ROWS = 60;
 const MAX_WAITING = 20;
@@ -26,7 +26,7 @@ function row(listing, label, whole) {
     if (text == null) return h("p.muted", {}, "Kafka no longer holds this listing's text.");
     const body = highlighted(text, aspects);
     for (const aspect of body.querySelectorAll(".aspect"))
-      aspect.classList.toggle("match", spellings(label).includes(aspect.dataset.label.toLowerCase()));
+      aspect.classList.toggle("match", spellings(label).includes(folded(aspect.dataset.label)));
     if (cut) body.append("… ", h("a", { href: whole }, "show all"));
     return body;
   }

@@ -20,6 +20,8 @@ let isReplaying = false;
 
 watch(null, ({ replay }) => {
   isReplaying = Boolean(replay?.running);
+  // A hidden button would drop the focus.
+  if (isReplaying) document.querySelector("main:has(.replay:focus)")?.focus({ preventScroll: true });
   for (const button of document.querySelectorAll("button.replay")) button.hidden = isReplaying;
 });
 

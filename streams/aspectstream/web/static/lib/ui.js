@@ -102,7 +102,7 @@ export function select(label, onChange) {
   return [field(label, element), update];
 }
 
-const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+export const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
 
 /** What was typed, without case or accents, and all that it may be the plural of. */
 export function spellings(typed) {
@@ -144,6 +144,21 @@ export function action(content, work, attributes) {
   return button;
 }
 
+/** Resolves once the dialog is closed. Leaving the page closes it, or it would act on what is out of sight. */
+export function showModal(dialog) {
+  const leave = () => dialog.close();
+  document.body.append(dialog);
+  dialog.showModal();
+  addEventListener("hashchange", leave);
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      removeEventListener("hashchange", leave);
+      dialog.remove();
+      resolve();
+    }),
+  );
+}
+
 export function confirm(title, body, verb) {
   const answer = (value) => () => dialog.close(value);
   const cancel = h("button", { onclick: answer("") }, "Cancel");
@@ -155,14 +170,7 @@ export function confirm(title, body, verb) {
     body,
     h("div.controls", {}, cancel, agree),
   );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    }),
-  );
+  return showModal(dialog).then(() => dialog.returnValue === "yes");
 }
 
 /** An error handler that writes into `element`. The shell's banner already tells of a silent worker. */
