@@ -339,7 +339,9 @@ async def _commit(client: AIOKafkaConsumer, generation: int, offsets: Offsets, m
             # The client would try a deleted partition for ever, and so hold up the rebalance that drops it.
             if any(tp.partition not in (client.partitions_for_topic(tp.topic) or ()) for tp in offsets):
                 client._coordinator.request_rejoin()
-                raise Fenced
+                # Give up between two tries. One that is under way would go on, and log its traceback.
+                async with client._coordinator._commit_lock:
+                    raise Fenced
         committing.result()
     except errors.CommitFailedError:
         raise Fenced from None
