@@ -16,12 +16,15 @@ import msgspec
 import psutil
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
+from tests.e2e import forks
 
 from aspectstream.cli.service import on_cluster
 from aspectstream.local.processes import free_port, spawn, stop
 from aspectstream.settings import load_settings
 
 COMMAND = [sys.executable, "-m", "aspectstream"]
+# In place of a command. Not for what depends on how a process starts, such as its time or its locale.
+FORKED = object()
 DEADLINE = 120
 
 
@@ -36,14 +39,12 @@ def wait_for(condition, what="the condition", timeout=DEADLINE, interval=0.1):
 
 
 def run_cli(*args, env=None, stdin=None, check=True, timeout=DEADLINE, command=COMMAND):
-    done = subprocess.run(
-        [*command, *map(str, args)],
-        input=stdin or "",
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=timeout,
-    )
+    args, env = [*map(str, args)], {**os.environ, **(env or {})}
+    if command is FORKED:
+        done = forks.run(args, stdin or "", env, timeout)
+    else:
+        options = {"capture_output": True, "encoding": "utf-8", "timeout": timeout}
+        done = subprocess.run([*command, *args], input=stdin or "", env=env, **options)
     assert not check or done.returncode == 0, f"{args} exited with {done.returncode}:\n{done.stderr}"
     return done
 
@@ -54,8 +55,9 @@ class Worker:
         self.url = f"http://127.0.0.1:{self.port}"
         self.data_dir = data_dir
         self.log_path = data_dir.with_name(f"{data_dir.name}-{self.port}.log")
-        command = [*command, "worker", "--port", str(self.port), "--data-dir", str(data_dir)]
-        self.process = spawn([*command, *map(str, args)], self.log_path, {**os.environ, **env})
+        args = ["worker", *map(str, ("--port", self.port, "--data-dir", data_dir, *args))]
+        start, args = (forks.spawn, args) if command is FORKED else (spawn, [*command, *args])
+        self.process = start(args, self.log_path, {**os.environ, **env})
 
     @property
     def log(self):
@@ -99,8 +101,9 @@ class Worker:
 class Cluster:
     """A fresh prefix on a broker. Topics are named without the prefix. `env` reaches every command."""
 
-    def __init__(self, broker: str, folder: Path):
+    def __init__(self, broker: str, folder: Path, command=COMMAND):
         self.broker = broker
+        self.command = command
         self.folder = folder
         self.prefix = f"t{uuid.uuid4().hex[:8]}-"
         self.env = {"ASPECTSTREAM_BROKER": broker, "ASPECTSTREAM_PREFIX": self.prefix}
@@ -114,8 +117,8 @@ class Cluster:
         for worker in self.workers:
             worker.kill()
 
-    def run(self, *args, env=None, **options):
-        return run_cli(*args, env={**self.env, **(env or {})}, **options)
+    def run(self, *args, env=None, command=None, **options):
+        return run_cli(*args, env={**self.env, **(env or {})}, command=command or self.command, **options)
 
     def status(self):
         """As `status --json` gives it. A process for each poll would take a core from the workers."""
@@ -126,9 +129,9 @@ class Cluster:
             status = thread.submit(on_cluster, settings, lambda client: client.status()).result()
         return json.loads(msgspec.json.encode(status))
 
-    def start_worker(self, *args, env=None, data_dir=None, wait=True, command=COMMAND):
+    def start_worker(self, *args, env=None, data_dir=None, wait=True, command=None):
         data_dir = data_dir or self.folder / f"worker-{len(self.workers)}"
-        worker = Worker(command, data_dir, args, {**self.env, **(env or {})})
+        worker = Worker(command or self.command, data_dir, args, {**self.env, **(env or {})})
         self.workers.append(worker)
         if wait:
             worker.wait_ready()
@@ -163,6 +166,12 @@ class Cluster:
 
     def delete(self, *topics):
         self.administer(lambda admin: admin.delete_topics([self.prefix + topic for topic in topics]))
+
+    def delete_topics(self):
+        admin = AdminClient(self.client_config)
+        names = admin.list_topics(timeout=DEADLINE).topics
+        if own := [name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)]:
+            self.delete(*own)
 
     def read(self, topic):
         """Every message now in the topic, as confluent-kafka gives them; in order within a partition."""

@@ -1,28 +1,26 @@
 """One real Apache Kafka for the whole run, and a fresh prefix for each test."""
 
 import pytest
-from tests.e2e.cluster import Cluster
-
-from aspectstream.local.broker import LocalBroker
-from aspectstream.local.processes import free_port
+from tests.e2e.shared_broker import installation, shared_broker
 
 
 @pytest.fixture(scope="session")
-def broker(tmp_path_factory):
-    """The broker's HOST:PORT. As on managed clusters, a topic exists only once it is created."""
-    properties = {"auto.create.topics.enable": "false"}
-    with LocalBroker(tmp_path_factory.mktemp("kafka"), free_port(), properties=properties) as kafka:
-        yield kafka.address
+def broker(tmp_path_factory, worker_id):
+    base = tmp_path_factory.getbasetemp()
+    # The folders of xdist's processes lie in that of the run.
+    shared = base if worker_id == "master" else base.parent
+    with shared_broker(shared, tmp_path_factory.mktemp("kafka")) as address:
+        yield address
 
 
 @pytest.fixture
 def cluster(broker, tmp_path):
-    with Cluster(broker, tmp_path) as cluster:
+    with installation(broker, tmp_path) as cluster:
         yield cluster
 
 
 @pytest.fixture(scope="module")
 def module_cluster(broker, tmp_path_factory):
     """For tests that share one worker."""
-    with Cluster(broker, tmp_path_factory.mktemp("cluster")) as cluster:
+    with installation(broker, tmp_path_factory.mktemp("cluster")) as cluster:
         yield cluster

@@ -8,7 +8,7 @@ import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from confluent_kafka.admin import AclBinding, AclBindingFilter, AdminClient, NewTopic
-from tests.e2e.cluster import Cluster, wait_for
+from tests.e2e.cluster import FORKED, Cluster, wait_for
 
 from aspectstream.kafka import clients
 from aspectstream.kafka.creation import WORK
@@ -58,7 +58,7 @@ def addresses(tmp_path_factory):
 
 @pytest.fixture
 def cluster(addresses, tmp_path):
-    with Cluster(addresses[0], tmp_path) as cluster:
+    with Cluster(addresses[0], tmp_path, FORKED) as cluster:
         cluster.env["ASPECTSTREAM_BROKER"] = addresses[1]
         cluster.env |= {f"ASPECTSTREAM_{name.upper()}": value for name, value in LOGIN.items()}
         yield cluster

@@ -4,7 +4,7 @@ import json
 import time
 
 from confluent_kafka.admin import AdminClient
-from tests.e2e.cluster import Cluster
+from tests.e2e.cluster import FORKED, Cluster
 from tests.e2e.inside import ask, wait_status
 
 from aspectstream.local.broker import LocalBroker
@@ -93,7 +93,7 @@ def test_a_debezium_topic_from_wrong_flags_to_a_replay(cluster):
 def test_workers_move_to_another_topic_together_and_never_create_it(tmp_path):
     with (
         LocalBroker(tmp_path / "kafka", free_port()) as broker,
-        Cluster(broker.address, tmp_path) as cluster,
+        Cluster(broker.address, tmp_path, FORKED) as cluster,
     ):
         own = ("--listings-topic", products := cluster.prefix + "products", "--session-timeout", 6)
 

@@ -10,7 +10,7 @@ import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from tests.e2e.cluster import Cluster, run_cli
+from tests.e2e.cluster import FORKED, Cluster, run_cli
 from tests.e2e.identity import AUDIENCE, CLIENT, SCOPE, SECRET, IdentityProvider
 
 from aspectstream.kafka.connection import check_connection
@@ -107,7 +107,7 @@ def addresses(keys, provider, tmp_path_factory):
 @pytest.fixture
 def secured(addresses, keys, tmp_path):
     """An installation whose commands connect as told, while the test watches through the open port."""
-    with Cluster(addresses["PLAINTEXT"], tmp_path) as cluster:
+    with Cluster(addresses["PLAINTEXT"], tmp_path, FORKED) as cluster:
 
         def connect(protocol, **settings):
             for name, value in {"broker": addresses[protocol], **settings}.items():

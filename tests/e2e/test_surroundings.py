@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from tests.e2e.cluster import COMMAND
 from tests.e2e.inside import wait_status
 
 from aspectmodels.core.cache import cache_dir
@@ -41,7 +42,7 @@ def test_french_records_wait_for_their_pipeline_while_english_ones_flow(cluster,
         closed.bind(("127.0.0.1", 0))
         channel = f"http://127.0.0.1:{closed.getsockname()[1]}/channel"
         env = {"ASPECTSTREAM_CACHE_DIR": str(cache), "ASPECTSTREAM_CONDA_CHANNEL": channel}
-        worker = cluster.start_worker("--partitions", 1, env=env)
+        worker = cluster.start_worker("--partitions", 1, env=env, command=COMMAND)
         cluster.produce(
             "labels", [{"id": "x", "lang": "fr", "text": text, "start": 3, "end": 9, "label": True}]
         )
@@ -52,7 +53,7 @@ def test_french_records_wait_for_their_pipeline_while_english_ones_flow(cluster,
         assert cluster.latest("aspects").keys() == {"0", "en"} and worker.log.count("Fetching") < 10
 
         assert worker.stop() == 0
-        cluster.start_worker(env=env)
+        cluster.start_worker(env=env, command=COMMAND)
         cluster.wait(lambda: cluster.status()["warnings"], "another try")
         (cache / french.name).symlink_to(french)
         status = wait_status(cluster, lambda status: not status.problems)

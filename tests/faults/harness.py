@@ -48,19 +48,19 @@ def plan(seed):
     return [*faults, "kill_refreshing"]
 
 
-def run(seed, records, faults, folder, *, rebalance_fix=True, trickle=4):
+def run(seed, records, faults, folder, *, rebalance_fix=True, trickle=4, command=COMMAND):
     """The seed fixes the records, the faults and their victims; the machine decides their timing.
 
     Beside the bursts, `trickle` records are sent ten times a second for as long as the faults last.
     """
     result = Result(seed)
-    command, env = (COMMAND, {}) if rebalance_fix else (lossy_worker.COMMAND, {"LOSE_SILENTLY": "1"})
+    worker, env = (command, {}) if rebalance_fix else (lossy_worker.COMMAND, {"LOSE_SILENTLY": "1"})
     with (
         LocalBroker(folder / "kafka", free_port()) as broker,
-        Cluster(broker.address, folder) as cluster,
+        Cluster(broker.address, folder, command) as cluster,
         (folder / "faults.log").open("w", buffering=1) as diary,
     ):
-        fleet, fault = Fleet(cluster, broker, seed, command, env), "the start"
+        fleet, fault = Fleet(cluster, broker, seed, worker, env), "the start"
         try:
             cluster.produce("listings", doomed_listings())
             with Feeder(cluster, seed, trickle) as feeder:

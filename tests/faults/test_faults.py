@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 import pytest
+from tests.e2e.cluster import FORKED
 from tests.faults import checks, harness
 
 from aspectstream import faults, topics
@@ -14,7 +15,7 @@ from aspectstream.state.rows import encode_shard
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     plan = ["terminate", "replay", "remove_domain", "crash outputs-acked", "restart_broker", "freeze sending"]
-    return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"), trickle=1)
+    return harness.run(1, 1_500, plan, tmp_path_factory.mktemp("faults"), trickle=1, command=FORKED)
 
 
 def test_nothing_is_lost_or_counted_twice(result):

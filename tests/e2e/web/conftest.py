@@ -2,7 +2,8 @@
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.e2e.cluster import DEADLINE, Cluster
+from tests.e2e.cluster import DEADLINE
+from tests.e2e.shared_broker import installation
 from tests.e2e.web.site import BAD_RECORDS, LISTINGS, TOKEN, api, request, status
 from tests.programs import program
 
@@ -19,7 +20,7 @@ QUIET = [
 @pytest.fixture(scope="package")
 def site(broker, tmp_path_factory):
     """The first worker is open and the second wants the token. Each domain has a model."""
-    with Cluster(broker, tmp_path_factory.mktemp("site")) as cluster:
+    with installation(broker, tmp_path_factory.mktemp("site")) as cluster:
         first = cluster.start_worker(wait=False)
         second = cluster.start_worker("--log-format", "json", env={"ASPECTSTREAM_TOKEN": TOKEN}, wait=False)
         first.wait_ready()
