@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # More processes than cores, as the service's tests wait much of the time.
-JOBS ?= 5
+JOBS ?= 4
 # At the lowest priority, a worker's inductions cannot go lower, so no test waits long for one.
 PYTEST := nice -n 19 $(BIN)/pytest --numprocesses $(JOBS) --dist loadgroup --no-loadscope-reorder
 

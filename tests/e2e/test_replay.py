@@ -125,7 +125,10 @@ def test_only_a_replay_that_covers_it_is_joined_and_one_can_be_cancelled(cluster
 
 def test_progress_counts_work_that_is_done(cluster):
     """Each checkpoint is set against the events that were out before it."""
-    cluster.produce("listings", [x | {"id": f"p{n}", "domain": "progress"} for n, x in enumerate(SAMPLE * 3)])
+    texts = [listing["text"] for listing in SAMPLE * 3]
+    cluster.produce(
+        "listings", [{"id": f"p{n}", "domain": "progress", "text": x} for n, x in enumerate(texts)]
+    )
     cluster.run("replay", "--domain", "progress", "--to-topic", "watched")
     emitted = [message.timestamp()[1] for message in cluster.read("watched")]
     notes = [
