@@ -154,9 +154,14 @@ class Cluster:
         assert producer.flush(DEADLINE) == 0 and not any(failures), [e for e in failures if e][:3]
 
     def administer(self, action):
-        """Wait for the futures that `action` gets from an admin client."""
+        """Wait for the futures that `action` gets from an admin client, and for the change to take effect."""
         admin = AdminClient(self.client_config)
-        return [future.result(DEADLINE) for future in action(admin).values()]
+        results = [future.result(DEADLINE) for future in action(admin).values()]
+        # The controller answers before the broker has applied a change. It applies them in order.
+        mark = f"mark-{uuid.uuid4().hex}"
+        admin.create_topics([NewTopic(mark, 1, 1)])[mark].result(DEADLINE)
+        wait_for(lambda: mark in admin.list_topics(timeout=DEADLINE).topics, "the broker to catch up")
+        return results
 
     def create(self, topic, partitions=1, **config):
         config = {name.replace("_", "."): str(value) for name, value in config.items()}
@@ -170,8 +175,9 @@ class Cluster:
     def delete_topics(self):
         admin = AdminClient(self.client_config)
         names = admin.list_topics(timeout=DEADLINE).topics
-        if own := [name.removeprefix(self.prefix) for name in names if name.startswith(self.prefix)]:
-            self.delete(*own)
+        if own := [name for name in names if name.startswith(self.prefix)]:
+            for deleting in admin.delete_topics(own).values():
+                deleting.result(DEADLINE)
 
     def read(self, topic):
         """Every message now in the topic, as confluent-kafka gives them; in order within a partition."""

@@ -6,7 +6,6 @@ import json
 import pytest
 from aiokafka import TopicPartition
 from confluent_kafka import Producer
-from confluent_kafka.admin import AdminClient, NewTopic
 from tests.e2e.batches import stored_batches
 from tests.e2e.cluster import DEADLINE, wait_for
 from tests.e2e.compaction import EAGER, eager_cleaner
@@ -39,9 +38,8 @@ def begin(cluster, name, id):
 
 @pytest.fixture(scope="module")
 def cleaned(module_cluster):
-    cluster, admin = module_cluster, AdminClient(module_cluster.client_config)
-    topic = NewTopic(cluster.prefix + "listings", 1, 1, config=EAGER)
-    admin.create_topics([topic])[topic.topic].result()
+    cluster = module_cluster
+    cluster.create("listings", **EAGER)
     cluster.produce("listings", [listing("before")])
     # The cleaner keeps the header of each producer's last batch: here a marker, and then one of data.
     crashed = begin(cluster, "crashed", "aborted-early")

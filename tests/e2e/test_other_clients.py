@@ -8,7 +8,7 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.producer import message_accumulator
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import Producer
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient
 from tests.e2e.cluster import DEADLINE
 
 REGISTRY_PREFIX = b"\0\0\0\0\x07"
@@ -17,14 +17,9 @@ REGISTRY_PREFIX = b"\0\0\0\0\x07"
 @pytest.fixture(scope="module")
 def cluster(module_cluster):
     """Topics that were there first, with their own partition counts; the input is compacted."""
-    admin, prefix = AdminClient(module_cluster.client_config), module_cluster.prefix
-    topics = [
-        NewTopic(prefix + "listings", 5, config={"cleanup.policy": "compact"}),
-        NewTopic(prefix + "labels", 1),
-        NewTopic(prefix + "aspects", 3),
-    ]
-    for created in admin.create_topics(topics).values():
-        created.result(DEADLINE)
+    module_cluster.create("listings", 5, cleanup_policy="compact")
+    module_cluster.create("labels")
+    module_cluster.create("aspects", 3)
     module_cluster.start_worker("--partitions", "2", "--replication", "1")
     return module_cluster
 

@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient
 
 from aspectstream.kafka.preflight import prepare_outputs, prepare_topics
 from aspectstream.kafka.problems import KafkaProblem
@@ -11,8 +11,7 @@ from aspectstream.settings import Settings
 
 def create(cluster, name, config, partitions=1):
     """Gives the installation's settings."""
-    admin, topic = AdminClient(cluster.client_config), cluster.prefix + name
-    admin.create_topics([NewTopic(topic, partitions, 1, config=config)])[topic].result()
+    cluster.create(name, partitions, **config)
     return Settings(broker=cluster.broker, prefix=cluster.prefix, partitions=1)
 
 
