@@ -52,6 +52,10 @@ def free_port(preferred: int = 0) -> int:
     """`preferred` if nothing listens there, or else any free port."""
     try:
         with socket.create_server((LOOPBACK, preferred)) as probe:
+            # Closing first leaves the port in TIME_WAIT. For a minute the system then gives it to no other
+            # socket, while a server that asks for it by number can listen there.
+            with socket.create_connection(probe.getsockname()):
+                probe.accept()[0].close()
             return int(probe.getsockname()[1])
     except OSError:
         if not preferred:
