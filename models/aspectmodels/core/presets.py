@@ -10,7 +10,7 @@ Preset = Literal["default", "paper"]
 # Raise the first when a text would give other counts, or a model other events; the second when only a model
 # with labels or overrides would. tests/releases fails if an event changes and its id does not.
 # A row is stamped with the number alone, so no two readers may ever share one.
-RULES: Mapping[Preset, int] = {"paper": 7, "default": 6}
+RULES: Mapping[Preset, int] = {"paper": 7, "default": 8}
 LABEL_RULES = 4
 ASPECT_LANGUAGE = "en"
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from aspectmodels.network.encoder import WIDTH, Encoder, Scores, States, best_class, shipped_encoder
 from aspectmodels.network.features import Layout, word_keys
-from aspectmodels.network.heads import COLUMNS, TAGS
+from aspectmodels.network.heads import COLUMNS, TAGS, Role
 from aspectmodels.text.batch import Batch
 from aspectmodels.text.document import Document
 from aspectmodels.text.en.language import english_sentences, foreignness
@@ -27,6 +27,8 @@ _MERGED |= dict.fromkeys(("VBD", "VBP", "VBZ", "MD"), "VB") | {"CD": "X", "ADD":
 _COARSE_IDS = {tag: number for number, tag in enumerate(COARSE_TAGS)}
 _COARSE_OF_TAG = np.array([_COARSE_IDS.get(_MERGED.get(tag, tag), 0) for tag in TAGS])
 _TAGS, _COARSE = np.array(TAGS, object), np.array(COARSE_TAGS, object)
+_NOUNS = np.flatnonzero([tag.startswith("NN") for tag in TAGS])
+_MAY_BE_NOUN = np.array([tag.startswith(("JJ", "VB", "RB")) for tag in TAGS])
 
 
 @dataclass
@@ -93,7 +95,7 @@ class Reader:
         if batch.forms:
             states = self.encoder.encode(states, Layout(batch.gaps))
         scores = self.encoder.score(states)
-        guessed = best_class(scores[COLUMNS["tags"]])
+        guessed = _best_tags(scores)
         tags, coarse = _TAGS[guessed], _COARSE_OF_TAG[guessed]
         tags[list(batch.shapes)] = list(batch.shapes.values())
         coarse[list(batch.shapes)] = list(map(_COARSE_IDS.__getitem__, batch.shapes.values()))
@@ -105,6 +107,15 @@ class Reader:
         scores = self.encoder.rescore(reading.states, evidence, COLUMNS["statuses"].stop)
         scores += reading.scores[: len(scores)]
         return scores
+
+
+def _best_tags(scores: Scores) -> NDArray[np.int32]:
+    """An aspect's head is a noun. The tags are fitted to spaCy's, which miss that in "a lovely flat"."""
+    by_tag = scores[COLUMNS["tags"]]
+    best, roles = best_class(by_tag), best_class(scores[COLUMNS["roles"]])
+    missed = np.flatnonzero(_MAY_BE_NOUN[best] & (roles == Role.HEAD))
+    best[missed] = _NOUNS[by_tag[np.ix_(_NOUNS, missed)].argmax(axis=0)]
+    return best
 
 
 def _english_rows(batch: Batch, foreign: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -128,6 +128,20 @@ def test_a_full_word_table_changes_no_score(messy, monkeypatch):
     assert np.array_equal(scores, first_reading(texts).scores)
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "tag"),
+    [
+        ("A lovely flat with a garden.", "flat", "NN"),
+        ("Two bedroom flat", "flat", "NN"),
+        ("The shed has a flat roof.", "flat", "JJ"),
+        ("Park your car in the garage.", "park", "VB"),
+    ],
+)
+def test_an_aspects_head_is_tagged_as_a_noun_and_other_words_are_not(text, word, tag):
+    reading = first_reading([text])
+    assert reading.tags[reading.batch.words.index(word)] == tag
+
+
 def test_inline_markup_changes_no_score(homes_model):
     plain = "Colour: red. Oak table, 120 cm  wide & very heavy"
     marked = (

@@ -50,7 +50,7 @@ _WORD_CLASSES = {
     }.items()
     for tag in tags.split()
 }
-# The tagger confuses these classes, as it does in "a lovely flat", so none is stated as a fact.
+# The tagger confuses these classes, so none is stated as a fact.
 _GUESSED_TAGS = ("NN", "NOUN", "PROPN", "JJ", "ADJ", "VB", "VERB", "RB", "ADV")
 _SHAPES = {
     "x": "in lower case",
