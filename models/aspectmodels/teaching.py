@@ -18,7 +18,7 @@ from aspectmodels.facets.supervised.sample import as_sampled, text_hash
 from aspectmodels.storage.model import DomainModel
 
 # Raise this when the same examples would teach otherwise, so that a stored fit is not reused.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 _TEXTS_AT_ONCE = 50
 
@@ -39,7 +39,7 @@ def teach(model: DomainModel, examples: Iterable[FacetExample]) -> DomainModel:
     read = list(_read(pipeline.DomainReader(plain), list(by_text)))
     taught = learn_examples(
         [(text, by_text[text.content]) for text, _ in read],
-        [others for _, others in read],
+        [untaught for _, untaught in read],
         plain.facet_model(),
         model.overrides,
     )
@@ -48,14 +48,13 @@ def teach(model: DomainModel, examples: Iterable[FacetExample]) -> DomainModel:
     return replace(model, examples=msgspec.json.decode(stored, type=ExampleModel))
 
 
-def _read(reader: pipeline.DomainReader, texts: Sequence[str]) -> Iterator[tuple[Text, list[Facet]]]:
-    """Each with the facets that it gets from another source than the network."""
+def _read(reader: pipeline.DomainReader, texts: Sequence[str]) -> Iterator[tuple[Text, Sequence[Facet]]]:
+    """Each with the facets that it gets untaught."""
     for at in range(0, len(texts), _TEXTS_AT_ONCE):
         first = pipeline.findings_of(reading := pipeline.first_reading(texts[at : at + _TEXTS_AT_ONCE]))
         for listing, found in enumerate(reader.read(reading, first=first)):
             parsed = pipeline.parsed_listing(reading, listing, found)
-            facets = reader.facets.complete(found.induced, parsed, {}) if reader.facets.reads_text else ()
-            yield Text(reading, listing, first.phrases), [own for own in facets if own.basis != "induced"]
+            yield Text(reading, listing, first.phrases), reader.facets.complete(found.induced, parsed, {})
 
 
 def example_warnings(model: DomainModel) -> list[str]:

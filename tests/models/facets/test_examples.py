@@ -201,6 +201,33 @@ def test_accepted_answers_leave_the_sure_facets_as_they_are(cars_model, plain_ca
         assert sure <= set(values(model, text)) <= set(values(cars_model, text))
 
 
+def wine(coin):
+    """Goods that the network does not know, so it has many a doubtful guess that no event shows."""
+    estate = coin.choice(("Quillon Ridge", "Domaine Varnay", "Tessaro", "Old Heron", "Casa Brevia"))
+    grape = coin.choice(("Merlot", "Pinot Noir", "Syrah", "Riesling", "Malbec", "Chenin Blanc"))
+    range_ = coin.choice(("Reserve", "Stony Block", "Les Combes", "Estate Selection", "Old Vine"))
+    notes = coin.sample(("black cherry", "plum", "vanilla", "cedar", "lime", "white pepper", "toast"), 3)
+    return (
+        f"{estate} {range_} {grape} {coin.randrange(2005, 2020)}\n"
+        f"The {range_} opens with {notes[0]} and {notes[1]}. This {grape} ends on {notes[2]}."
+    )
+
+
+def test_accepting_the_models_answers_costs_other_listings_no_facets():
+    coin = random.Random(0)
+    texts = [wine(coin) for _ in range(50)]
+    model = aspectmodels.learn({"text": text, "domain": "cars"} for text in texts)
+    labels = [
+        example(text, *((f.name, f.text) for f in event.facets), id=event.id)
+        for text, event in zip(texts[:10], aspectmodels.extract(texts[:10], model), strict=True)
+    ]
+    before, after = (
+        {(text, facet) for text in texts[10:] for facet in values(own, text)}
+        for own in (model, taught(model, *labels))
+    )
+    assert len(before) > 100 and len(before - after) <= 0.02 * len(before)
+
+
 def test_contradictory_examples_each_hold_for_their_own_text(cars_model):
     one, other = "2012 Honda Civic, silver.", "2012 Honda Civic, silver!"
     model = taught(cars_model, example(one, ("trim", "Civic")), example(other, ("type", "Civic"), id="f"))

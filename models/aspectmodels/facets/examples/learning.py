@@ -26,9 +26,9 @@ _DIGITS_OF_A_CODE = 4
 
 
 def learn_examples(
-    examples: Examples, others: Sequence[Sequence[Facet]], model: FacetModel, overrides: Overrides
+    examples: Examples, untaught: Sequence[Sequence[Facet]], model: FacetModel, overrides: Overrides
 ) -> ExampleModel:
-    """`others` has the facets that each text gets from a seller's field, or by a schema's words."""
+    """`untaught` has the facets that each text gets with no examples."""
     settler, naming = Settler(model, overrides, examples), Naming(model, overrides)
     settled = [settler.settle(*own) for own in examples]
     reader = MentionReader(model.known(), settler.fields)
@@ -38,7 +38,10 @@ def learn_examples(
     maker = LessonMaker(reader, naming, new_labels[:MAX_NEW_NAMES])
     # Examples that never use a field's name must not switch that field off.
     named = set[str]().union(*(own.keys for own in listed), *(own.answer.only or () for own in settled))
-    doubted = [[facet for facet in own if naming.keys(facet.name) & named] for own in others]
+    doubted = [
+        [facet for facet in own if facet.basis == "induced" or naming.keys(facet.name) & named]
+        for own in untaught
+    ]
     unread = {(own.example, own.mentions[0].label) for own in listed if not own.facet}
     return ExampleModel(
         "",
@@ -51,10 +54,10 @@ def learn_examples(
 
 
 def _lessons(
-    maker: LessonMaker, settled: Sequence[Settled], others: Sequence[Sequence[Facet]]
+    maker: LessonMaker, settled: Sequence[Settled], untaught: Sequence[Sequence[Facet]]
 ) -> list[tags.Lesson]:
     lessons: list[tags.Lesson] = []
-    for _, batch in groupby(zip(settled, others, strict=True), key=lambda own: id(own[0].text.reading)):
+    for _, batch in groupby(zip(settled, untaught, strict=True), key=lambda own: id(own[0].text.reading)):
         texts = list(batch)
         lessons += maker.lessons(texts[0][0].text.reading, texts)
     # A field that is never refused needs no weights.

@@ -29,6 +29,8 @@ _FEATURES = [NAMES.index(name) for name in sorted(names.FEATURES)]
 _MASK = "@"
 
 Allowed = NDArray[np.bool_]
+# Each with the keys of its names.
+Values = Sequence[tuple[set[str], object]]
 
 
 class LessonMaker:
@@ -39,10 +41,10 @@ class LessonMaker:
         self._keys = [naming.keys(label.removesuffix(DENIED)) for label in self.labels]
 
     def lessons(self, reading: Reading, texts: Sequence[tuple[Settled, Sequence[Facet]]]) -> Iterator[Lesson]:
-        """Of this reading's texts, each with the facets that it gets from a field or a schema."""
+        """Of this reading's texts, each with the facets that it gets untaught."""
         scores = first_scores(reading, self.labels[len(NAMES) :])
         spans = decode_spans(reading, NameScores.of(reading), _POSSIBLE)
-        for settled, others in texts:
+        for settled, untaught in texts:
             batch, rows = reading.batch, reading.batch.rows(settled.text.listing)
             own = (span for span in spans if span.first in rows)
             guesses = [
@@ -57,12 +59,19 @@ class LessonMaker:
                 for row, is_first in _beginnings(settled).items()
                 if row - rows.start < len(places)
             )
-            decisions = [*begins, *self._verdicts(settled, others, pieces)]
-            allowed = self._allowed(settled, guesses)[: len(places)]
+            decisions = [*begins, *self._verdicts(settled, untaught, pieces)]
+            allowed = self._allowed(settled, guesses, self._disputed(settled, untaught))[: len(places)]
             odds /= odds.sum(axis=1, keepdims=True)
             yield Lesson(pieces, places, odds, allowed, decisions, settled.answer.only is not None)
 
-    def _allowed(self, settled: Settled, guesses: Sequence[Mention]) -> Allowed:
+    def _disputed(self, settled: Settled, untaught: Sequence[Facet]) -> set[str]:
+        """The keys of the names for which the examples differ from what the text gets without them."""
+        shown = [(self._naming.keys_of(facet), facet.value) for facet in untaught]
+        shown = [(keys, value) for keys, value in shown if settled.answer.speaks_for(keys)]
+        listed = [(own.keys, own.facet and own.facet.value) for own in settled.listed]
+        return _unmatched(shown, listed) | _unmatched(listed, shown)
+
+    def _allowed(self, settled: Settled, guesses: Sequence[Mention], disputed: set[str]) -> Allowed:
         text, _, answer = settled
         is_free = [
             not (label and answer.speaks_for(keys))
@@ -74,12 +83,15 @@ class LessonMaker:
         values = {(own.facet.name, own.facet.value) for own in settled.listed if own.facet}
         for guess in guesses:
             columns = _FEATURES if guess.label in names.FEATURES else [self._columns[guess.label]]
-            if facet := self._reader.facet(text, guess):
+            facet = self._reader.facet(text, guess)
+            keys = self._naming.keys_of(facet) if facet else self._naming.keys(guess.label)
+            if answer.only is None and disputed.isdisjoint(keys):
+                # To accept a name's values says nothing against the guesses that were never shown.
+                allowed[_tokens(text, guess), columns] = True
+            elif facet:
                 # An event shows one mention of a value, so an example need not list the others.
                 is_listed = (facet.name, facet.value) in values
-                allowed[_tokens(text, guess), columns] = is_listed or not answer.speaks_for(
-                    self._naming.keys_of(facet)
-                )
+                allowed[_tokens(text, guess), columns] = is_listed or not answer.speaks_for(keys)
             elif guess.label == "other":
                 allowed[_tokens(text, guess), columns] = True
         listed = np.zeros_like(allowed)
@@ -91,8 +103,9 @@ class LessonMaker:
                 allowed[again, column] = True
         return np.where(listed.any(axis=1, keepdims=True), listed, allowed)
 
-    def _verdicts(self, settled: Settled, others: Sequence[Facet], pieces: Pieces) -> Iterator[Decision]:
-        for facet in others:
+    def _verdicts(self, settled: Settled, untaught: Sequence[Facet], pieces: Pieces) -> Iterator[Decision]:
+        """On the facets of a seller's field or a schema."""
+        for facet in (own for own in untaught if own.basis != "induced"):
             keys, covered = self._naming.keys_of(facet), pieces.covered(facet.start, facet.end)
             if covered and settled.answer.speaks_for(keys):
                 same = [own for own in settled.listed if own.keys & self._naming.keys(facet.name)]
@@ -102,6 +115,12 @@ class LessonMaker:
                     for own in same
                 )
                 yield Decision(facet.name + STANDS, (covered.start, covered.stop), STANDS_LEAD, stands)
+
+
+def _unmatched(ours: Values, theirs: Values) -> set[str]:
+    """The keys of our values that are not among theirs."""
+    known = {(key, value) for keys, value in theirs for key in keys}
+    return set[str]().union(*(keys for keys, value in ours if all((key, value) not in known for key in keys)))
 
 
 def _tokens(text: Text, mention: Mention) -> slice:
