@@ -47,7 +47,8 @@ from aspectstream.runtime.serving import Serving
 from aspectstream.runtime.tenure import Fenced, Tenure
 from aspectstream.runtime.topic_watch import TopicWatch
 from aspectstream.settings import Settings
-from aspectstream.state.control import Board, Heartbeat, WorkerState, erase, post
+from aspectstream.state.board import Board, erase, post
+from aspectstream.state.control import Heartbeat, WorkerState
 from aspectstream.state.partition import use_scratch_folder
 from aspectstream.web.host import Apply
 from aspectstream.web.server import serve

@@ -9,6 +9,7 @@ import time
 import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -172,7 +173,7 @@ class Cluster:
     def delete(self, *topics):
         self.administer(lambda admin: admin.delete_topics([self.prefix + topic for topic in topics]))
 
-    def delete_topics(self):
+    def delete_all_topics(self):
         admin = AdminClient(self.client_config)
         names = admin.list_topics(timeout=DEADLINE).topics
         if own := [name for name in names if name.startswith(self.prefix)]:
@@ -229,6 +230,14 @@ class Cluster:
     def wait_drained(self):
         """The status, once nothing lags."""
         return self.wait(lambda: (status := self.status())["lag"] == 0 and status, "the lag to reach 0")
+
+
+@contextmanager
+def installation(broker, folder):
+    """Its topics go with it, or every later client would read about them."""
+    with Cluster(broker, folder, FORKED) as cluster:
+        yield cluster
+    cluster.delete_all_topics()
 
 
 def _key_of(record):

@@ -1,7 +1,8 @@
 """One real Apache Kafka for the whole run, and a fresh prefix for each test."""
 
 import pytest
-from tests.e2e.shared_broker import installation, shared_broker
+from tests.e2e.cluster import installation
+from tests.e2e.shared_broker import shared_broker
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ import fcntl
 from contextlib import ExitStack, contextmanager
 
 from filelock import FileLock
-from tests.e2e.cluster import FORKED, Cluster
 
 from aspectstream.local.broker import LocalBroker
 from aspectstream.local.processes import free_port
@@ -26,11 +25,3 @@ def shared_broker(shared, own):
                 owned.callback(address.unlink)
                 owned.callback(fcntl.flock, users, fcntl.LOCK_EX)
         yield address.read_text()
-
-
-@contextmanager
-def installation(broker, folder):
-    """Its topics go with it, or every later client would read about them."""
-    with Cluster(broker, folder, FORKED) as cluster:
-        yield cluster
-    cluster.delete_topics()

@@ -3,14 +3,9 @@
 import json
 import signal
 
-import psutil
 from tests.e2e.inside import ask, frequency_table, summed_rows, wait_model, wait_status
 
 FLAGS = ("--session-timeout", "6s", "--induce-interval", "1s")
-
-
-def paused(worker):
-    return psutil.Process(worker.process.pid).status() == psutil.STATUS_STOPPED
 
 
 def wake(cluster, worker):
@@ -28,7 +23,7 @@ def test_a_former_owners_late_writes_are_undone(cluster):
     cluster.produce(
         "listings", [{"id": id, "text": "an old roof"} for id in ("updated", "deleted")], **{"linger.ms": 200}
     )
-    cluster.wait(lambda: paused(sleeper), "the pause")
+    cluster.wait(lambda: sleeper.stopped, "the pause")
     cluster.start_worker(*FLAGS, wait=False)
     cluster.produce("listings", [{"id": "updated", "text": "a new garden"}, ("deleted", None)])
     wait_model(cluster, "default", 1)
@@ -48,7 +43,7 @@ def test_a_former_leader_cannot_reuse_a_version_number(cluster):
         *FLAGS, "--partitions", 1, env={"ASPECTSTREAM_TEST_PAUSE": "model-chunks-written:1"}
     )
     cluster.produce("listings", [{"id": 1, "text": "an old roof"}])
-    cluster.wait(lambda: paused(sleeper), "the pause")
+    cluster.wait(lambda: sleeper.stopped, "the pause")
     cluster.produce("listings", [{"id": 2, "text": "a new garden"}])
     cluster.start_worker(*FLAGS, wait=False)
     served = wait_model(cluster, "default", 2)

@@ -17,7 +17,8 @@ from aspectmodels.learning import count_spellings
 from aspectmodels.pipeline import Extractor
 from aspectmodels.resources.pipelines import create_analyser
 from aspectstream import topics
-from aspectstream.state.control import Board, Snapshot
+from aspectstream.state.board import Board
+from aspectstream.state.control import Snapshot
 from aspectstream.state.rows import Row, decode, decode_shard, unpack
 
 INPUTS = (topics.LISTINGS, topics.LABELS)

@@ -15,6 +15,7 @@ from aspectstream.cluster.status import CONSUMED
 from aspectstream.kafka import clients
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.board import post
 from aspectstream.state.control import (
     Answer,
     Flush,
@@ -26,7 +27,6 @@ from aspectstream.state.control import (
     RowTally,
     Snapshot,
     TableLoss,
-    post,
 )
 from aspectstream.state.partition import WRITE_KEYS, Partition
 from aspectstream.state.rows import Row, Stage

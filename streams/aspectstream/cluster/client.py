@@ -29,8 +29,9 @@ from aspectstream.cluster.status import (
     summarise,
 )
 from aspectstream.kafka.problems import KafkaProblem
+from aspectstream.state.board import erase, post
 from aspectstream.state.catalogue import Version, pin_message
-from aspectstream.state.control import REPLAY, Answer, Replay, ReplayStop, Request, erase, post
+from aspectstream.state.control import REPLAY, Answer, Replay, ReplayStop, Request
 from aspectstream.topics import Outgoing
 from aspectstream.wire.decoding import check_size
 from aspectstream.wire.deleting import Input

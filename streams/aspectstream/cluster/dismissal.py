@@ -5,7 +5,8 @@ from aspectstream.cluster.client import Cluster
 from aspectstream.cluster.losses import lost_workers
 from aspectstream.cluster.regressions import DISMISSAL, acceptance, regression
 from aspectstream.cluster.status import live_workers
-from aspectstream.state.control import REPLAY, Heartbeat, ReplayDismissal, WorkerLoss, erase, post
+from aspectstream.state.board import erase, post
+from aspectstream.state.control import REPLAY, Heartbeat, ReplayDismissal, WorkerLoss
 
 
 async def dismiss(cluster: Cluster, id: str) -> None:

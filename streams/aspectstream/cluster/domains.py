@@ -7,8 +7,8 @@ from aspectmodels.core.errors import BadRecordError
 from aspectmodels.core.records import Label, Listing, Record, domain_at, in_domain
 from aspectstream import topics
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue
-from aspectstream.state.control import Board
 
 
 class DomainRouter:

@@ -6,7 +6,8 @@ from aspectstream import topics
 from aspectstream.cluster.link import Link
 from aspectstream.cluster.status import Watermarks
 from aspectstream.kafka.metadata import TopicShape
-from aspectstream.state.control import Board, Incarnation, post
+from aspectstream.state.board import Board, post
+from aspectstream.state.control import Incarnation
 
 
 def unrecorded(board: Board, shapes: Mapping[str, TopicShape], extents: Watermarks) -> dict[str, Incarnation]:

@@ -17,8 +17,9 @@ from aspectstream.kafka.metadata import TopicShape
 from aspectstream.kafka.problems import explained
 from aspectstream.kafka.transfer import read_at, send_all
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import INDEX_PARTITION, Catalogue
-from aspectstream.state.control import Board, Heartbeat
+from aspectstream.state.control import Heartbeat
 from aspectstream.topics import Outgoing
 from aspectstream.wire.decoding import InputDecoder
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from aspectstream.state.control import Board, Heartbeat, WorkerLoss
+from aspectstream.state.board import Board
+from aspectstream.state.control import Heartbeat, WorkerLoss
 
 
 class LostWorker(Struct, frozen=True):

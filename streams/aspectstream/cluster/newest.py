@@ -8,7 +8,8 @@ from aspectmodels.core.errors import AspectError
 from aspectmodels.core.records import Listing
 from aspectstream import topics
 from aspectstream.cluster.link import Link
-from aspectstream.state.control import Newest, Poll, post
+from aspectstream.state.board import post
+from aspectstream.state.control import Newest, Poll
 from aspectstream.state.versions import Position
 
 WAIT_SECONDS = 8

@@ -5,8 +5,9 @@ import shlex
 from msgspec import Struct
 
 from aspectmodels.evaluation.comparison import FacetLoss
+from aspectstream.state.board import Board, post
 from aspectstream.state.catalogue import Catalogue
-from aspectstream.state.control import Board, FacetCheck, post
+from aspectstream.state.control import FacetCheck
 from aspectstream.topics import Outgoing
 
 LOSSES_NAMED = 5

@@ -11,7 +11,8 @@ from aspectstream import topics
 from aspectstream.cluster.link import Link
 from aspectstream.cluster.status import live_workers
 from aspectstream.settings import SOURCE_SETTINGS, Settings
-from aspectstream.state.control import Source, post
+from aspectstream.state.board import post
+from aspectstream.state.control import Source
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from aspectstream import topics
 from aspectstream.cluster.domains import domain_warnings
 from aspectstream.cluster.losses import LostWorker, lost_workers
 from aspectstream.cluster.regressions import Regression, regression
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue, Version
 from aspectstream.state.control import (
     REPLAY,
     Activity,
-    Board,
     Freshness,
     Heartbeat,
     Outdated,

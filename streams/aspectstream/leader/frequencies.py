@@ -10,7 +10,8 @@ from aspectstream import topics
 from aspectstream.cluster.link import Link
 from aspectstream.kafka.transfer import pieces_at
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import Flush, RowTally, Snapshot, post
+from aspectstream.state.board import post
+from aspectstream.state.control import Flush, RowTally, Snapshot
 from aspectstream.state.rows import decode_shard
 
 Offsets = Mapping[int, Sequence[int]]

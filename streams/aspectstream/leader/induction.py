@@ -20,8 +20,9 @@ from aspectstream.leader.tidying import erase_domain, trim_work
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.duties import together
 from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.board import post
 from aspectstream.state.catalogue import Origin, Version, orthography_key
-from aspectstream.state.control import Answer, Report, Request, RowTally, TableLoss, post
+from aspectstream.state.control import Answer, Report, Request, RowTally, TableLoss
 
 TICK_SECONDS = 0.2
 # From here on an induction takes longer than a process does to start, so one is kept ready for labels.

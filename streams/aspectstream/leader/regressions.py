@@ -28,8 +28,9 @@ from aspectstream.cluster.newest import sample_listings
 from aspectstream.cluster.regressions import regression
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.board import post
 from aspectstream.state.catalogue import Version
-from aspectstream.state.control import FacetCheck, post
+from aspectstream.state.control import FacetCheck
 
 LOST_SHARE = 0.5
 # While a version lacks this share of a facet, the next is also compared with the one that had it all.

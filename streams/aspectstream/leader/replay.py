@@ -26,7 +26,8 @@ from aspectstream.runtime.context import Context
 from aspectstream.runtime.duties import first_of
 from aspectstream.runtime.reading import entries
 from aspectstream.runtime.tenure import Tenure
-from aspectstream.state.control import REPLAY, Phase, Replay, TableLoss, erase, post
+from aspectstream.state.board import erase, post
+from aspectstream.state.control import REPLAY, Phase, Replay, TableLoss
 from aspectstream.state.versions import Position
 from aspectstream.state.work import Op, Ticket, order
 from aspectstream.topics import Outgoing, validations_topic

@@ -13,6 +13,7 @@ from aspectstream.kafka import clients
 from aspectstream.kafka.problems import KafkaProblem
 from aspectstream.runtime.context import Context
 from aspectstream.runtime.tenure import Tenure
+from aspectstream.state.board import Board, erase, post
 from aspectstream.state.catalogue import (
     chunk_removals,
     correction_message,
@@ -23,7 +24,6 @@ from aspectstream.state.catalogue import (
 )
 from aspectstream.state.control import (
     Answer,
-    Board,
     FacetCheck,
     Flush,
     Heartbeat,
@@ -32,8 +32,6 @@ from aspectstream.state.control import (
     Request,
     Snapshot,
     WorkerLoss,
-    erase,
-    post,
 )
 from aspectstream.topics import Outgoing
 

@@ -2,8 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.e2e.cluster import DEADLINE
-from tests.e2e.shared_broker import installation
+from tests.e2e.cluster import DEADLINE, installation
 from tests.e2e.web.site import BAD_RECORDS, LISTINGS, TOKEN, api, request, status
 from tests.programs import program
 

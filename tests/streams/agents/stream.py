@@ -20,8 +20,8 @@ from aspectstream.metrics import Metrics
 from aspectstream.runtime.context import Lane
 from aspectstream.runtime.notices import Notices
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue
-from aspectstream.state.control import Board
 from aspectstream.state.partition import Partition
 from aspectstream.state.rows import OutputDigest, Stage, decode_shard, pack, unpack
 from aspectstream.state.versions import Position

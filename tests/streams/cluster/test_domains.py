@@ -6,8 +6,9 @@ from aspectmodels.core.records import Label, Listing, at_depth, parse_listing
 from aspectstream import topics
 from aspectstream.cluster.domains import DomainRouter, domain_warnings
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue
-from aspectstream.state.control import Board, Report, RowTally
+from aspectstream.state.control import Report, RowTally
 from aspectstream.state.work import Op
 from aspectstream.wire.publishing import message
 

@@ -8,18 +8,17 @@ from aspectstream.cluster.dismissal import dismiss
 from aspectstream.cluster.status import summarise
 from aspectstream.leader.tidying import STALE_SECONDS, note_losses
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board, post
 from aspectstream.state.catalogue import Catalogue
 from aspectstream.state.control import (
     REPLAY,
     Activity,
-    Board,
     Heartbeat,
     Outdated,
     Replay,
     Report,
     RowTally,
     WorkerLoss,
-    post,
 )
 from aspectstream.topics import LABELS, LISTINGS, LISTINGS_WORK
 

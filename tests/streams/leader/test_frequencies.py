@@ -5,7 +5,8 @@ import msgspec
 
 from aspectstream import topics
 from aspectstream.leader import frequencies
-from aspectstream.state.control import Board, RowTally, Snapshot
+from aspectstream.state.board import Board
+from aspectstream.state.control import RowTally, Snapshot
 from aspectstream.state.rows import encode_shard
 
 # The kind of the key that opens each shard.

@@ -18,11 +18,11 @@ from aspectmodels.learning import induce
 from aspectmodels.storage.model import Model
 from aspectmodels.terms.labels.evidence import LabelEvidence
 from aspectstream.state import control
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue, Provenance, Version
 from aspectstream.state.control import (
     Activity,
     Answer,
-    Board,
     Flush,
     Heartbeat,
     Replay,

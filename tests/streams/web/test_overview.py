@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from aspectstream.cluster.status import WorkerStatus, summarise
 from aspectstream.metrics import LATENCY_BOUNDS
 from aspectstream.settings import Settings
+from aspectstream.state.board import Board
 from aspectstream.state.catalogue import Catalogue
-from aspectstream.state.control import Activity, Board, Heartbeat
+from aspectstream.state.control import Activity, Heartbeat
 from aspectstream.web import overview
 from aspectstream.web.overview import Monitor, Sample, measure, percentile, trends
 from aspectstream.web.responses import RequestError
