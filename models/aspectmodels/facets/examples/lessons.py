@@ -150,9 +150,13 @@ def _runs_naming(text: Text, keys: Sequence[str]) -> Iterator[slice]:
 
 
 def _beginnings(settled: Settled) -> dict[int, bool]:
-    """For each row of a listed value, whether it is the first."""
+    """For each row of a listed value that follows another, whether it is its value's first.
+
+    A value that stands alone begins anyway, and to teach that would split longer ones at its first word.
+    """
     spans = (settled.text.rows(at.start, at.end) for own in settled.listed for at in own.mentions)
-    return {row: row == rows.start for rows in spans for row in rows}
+    is_first = {row: row == rows.start for rows in spans for row in rows}
+    return {row: own for row, own in is_first.items() if row - 1 in is_first}
 
 
 def _mask_contacts(pieces: Pieces, text: str) -> None:
