@@ -1,6 +1,6 @@
 """From labels and counts to the terms part of a model."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Literal
 
@@ -97,13 +97,9 @@ def _mined(
     previous: TermModel,
     find_aspects: FindAspects,
 ) -> TermModel:
-    ordered = canonical(labels)
+    read = list(_with_aspects(canonical(labels), preset, find_aspects))
+    ordered, aspects = [label for label, _ in read], {label.digest: found for label, found in read}
     examples = gather_examples(ordered, induced)
-    english = [label for label in ordered if label.lang == "en"]
-    aspects: dict[str, Sequence[Aspect]] = {label.digest: () for label in ordered}
-    # All at once: reading one sentence costs as much as reading several.
-    for label, found in zip(english, find_aspects([label.document for label in english]), strict=True):
-        aspects[label.digest] = found
     uses = {label.digest: Uses(label.document, aspects[label.digest]) for label in ordered}
     domain = None if preset == "paper" else _domain(ordered, aspects, previous.domain)
     labelled = {}
@@ -112,6 +108,17 @@ def _mined(
         used = [] if method == "whole texts" else [uses[e.source.digest].at(*e.offsets) for e in own]
         labelled[term] = _candidate(term, own, used, method, previous.labelled.get(term))
     return TermModel(induced, labelled, domain)
+
+
+def _with_aspects(
+    labels: Sequence[LabelEvidence], preset: str, find_aspects: FindAspects
+) -> Iterator[tuple[LabelEvidence, Sequence[Aspect]]]:
+    """A label has spaCy's tags. Its heads become nouns, as the network has them in listings."""
+    # All at once: reading one sentence costs as much as reading several.
+    found = iter(find_aspects([label.document for label in labels if label.lang == "en"]))
+    for label in labels:
+        aspects = next(found) if label.lang == "en" else ()
+        yield label if preset == "paper" else label.with_nouns({own.head.end for own in aspects}), aspects
 
 
 def _fingerprint(*content: object) -> str:

@@ -154,3 +154,17 @@ def test_one_label_leaves_the_floors_of_real_listings(homes, homes_model, find):
 
     assert floors(model) >= 0.9 * floors(homes_model) > 0
     assert "floor" not in [aspect.head.lemma for aspect in find(text, model.domains["realestate"])]
+
+
+def test_a_label_on_a_head_that_spacy_takes_for_an_adjective_teaches_the_noun(homes):
+    term = {"id": 1, "text": "A lovely flat with a garden.", "start": 9, "end": 13, "label": True}
+    model = aspectmodels.learn(homes, [term | {"domain": "realestate"}])
+    texts = "A bright flat on the top floor.", "The garage has a flat roof."
+    events = aspectmodels.validate(({"text": text, "domain": "realestate"} for text in texts), model)
+    noun, adjective = (own for event in events for own in event.validations if own.term == "flat")
+    assert (noun.verdict, noun.basis, noun.hypotheses[0].attributes) == (
+        "term",
+        "labels",
+        ("flat", "pos=NOUN"),
+    )
+    assert adjective.verdict != "term"

@@ -1,5 +1,6 @@
 """What is kept of a label: its tagged text, from which any preset derives the rows of its contexts."""
 
+from collections.abc import Container
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from aspectmodels.terms.passage import Passage, read_passage
 from aspectmodels.text.document import Document, Token
 
 EVIDENCE_FORMAT = 1
+
+_MAY_BE_NOUN = frozenset({"ADJ", "ADV", "VERB"})
 
 
 class Judgement(NamedTuple):
@@ -71,6 +74,19 @@ class LabelEvidence(Struct, frozen=True, dict=True):
                 name = " ".join((term or passage.name(first, last)).lower().split())
                 judgements.append(Judgement(name, first, last, label))
         return judgements
+
+    def with_nouns(self, ends: Container[int]) -> "LabelEvidence":
+        """The words that end here become nouns. Inflected ones stay, so that no candidate's name changes."""
+        sentences = [
+            [
+                (form, start, end, "NN", "NOUN", lemma)
+                if end in ends and pos in _MAY_BE_NOUN and lemma == form.lower()
+                else (form, start, end, tag, pos, lemma)
+                for form, start, end, tag, pos, lemma in sentence
+            ]
+            for sentence in self.sentences
+        ]
+        return self if sentences == self.sentences else replace(self, sentences=sentences)
 
 
 def label_evidence(label: Label, document: Document) -> LabelEvidence:
