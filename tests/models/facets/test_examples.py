@@ -213,7 +213,7 @@ def wine(coin):
     )
 
 
-def test_accepting_the_models_answers_costs_other_listings_no_facets():
+def test_accepting_the_models_answers_costs_other_listings_hardly_a_facet():
     coin = random.Random(0)
     texts = [wine(coin) for _ in range(50)]
     model = aspectmodels.learn({"text": text, "domain": "cars"} for text in texts)

@@ -29,8 +29,8 @@ _FEATURES = [NAMES.index(name) for name in sorted(names.FEATURES)]
 _MASK = "@"
 
 Allowed = NDArray[np.bool_]
-# Each with the keys of its names.
-Values = Sequence[tuple[set[str], object]]
+# Facets' values, each with the keys of the names that its facet goes by.
+NamedValues = Sequence[tuple[set[str], object]]
 
 
 class LessonMaker:
@@ -86,7 +86,7 @@ class LessonMaker:
             facet = self._reader.facet(text, guess)
             keys = self._naming.keys_of(facet) if facet else self._naming.keys(guess.label)
             if answer.only is None and disputed.isdisjoint(keys):
-                # To accept a name's values says nothing against the guesses that were never shown.
+                # The user accepted this name's values, and never saw the other guesses, so none is an error.
                 allowed[_tokens(text, guess), columns] = True
             elif facet:
                 # An event shows one mention of a value, so an example need not list the others.
@@ -117,7 +117,7 @@ class LessonMaker:
                 yield Decision(facet.name + STANDS, (covered.start, covered.stop), STANDS_LEAD, stands)
 
 
-def _unmatched(ours: Values, theirs: Values) -> set[str]:
+def _unmatched(ours: NamedValues, theirs: NamedValues) -> set[str]:
     """The keys of our values that are not among theirs."""
     known = {(key, value) for keys, value in theirs for key in keys}
     return set[str]().union(*(keys for keys, value in ours if all((key, value) not in known for key in keys)))
@@ -150,9 +150,9 @@ def _runs_naming(text: Text, keys: Sequence[str]) -> Iterator[slice]:
 
 
 def _beginnings(settled: Settled) -> dict[int, bool]:
-    """For each row of a listed value that follows another, whether it is its value's first.
+    """For each listed token that directly follows another, whether it begins a new value.
 
-    A value that stands alone begins anyway, and to teach that would split longer ones at its first word.
+    After unlisted words a value begins anyway. To teach that "Unlocked" does would split "Factory Unlocked".
     """
     spans = (settled.text.rows(at.start, at.end) for own in settled.listed for at in own.mentions)
     is_first = {row: row == rows.start for rows in spans for row in rows}

@@ -76,7 +76,7 @@ class LabelEvidence(Struct, frozen=True, dict=True):
         return judgements
 
     def with_nouns(self, ends: Container[int]) -> "LabelEvidence":
-        """The words that end here become nouns. Inflected ones stay, so that no candidate's name changes."""
+        """Tags the words that end at these offsets as nouns, but no inflected one: its name would change."""
         sentences = [
             [
                 (form, start, end, "NN", "NOUN", lemma)
