@@ -190,7 +190,13 @@ def test_a_flood_of_domains_shares_one_past_the_limit(cluster):
 
 
 def test_a_restart_with_an_empty_folder_restores_everything(cluster):
-    before = wait_status(cluster).domains
+    # Earlier tests leave models to make and listings to refresh, whose events would count as the restart's.
+    ask(cluster, lambda client: client.induce())
+
+    def at_rest(status):
+        return all(own.model == own.latest and not own.stale for own in status.domains.values())
+
+    before = wait_status(cluster, at_rest, "the refresh to end").domains
     emitted = len(cluster.read("aspects"))
     assert cluster.workers[0].stop() == 0
     stopped = cluster.status()
